@@ -33,7 +33,6 @@ refresh: .venv/installed
 	$(BIN)/python -m thesislib.book.readme
 
 lab: .venv/lab
-	$(BIN)/python -m thesislib.book.stale_kernels
 	$(BIN)/jupyter lab chapters
 
 # LaTeX exits with 0 after a broken reference, so read its last log.

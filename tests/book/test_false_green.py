@@ -9,7 +9,6 @@ from browser import needs_chromium, reading
 from miniature import PAGE, build, run, write_book
 
 from thesislib.book.harvest import harvest
-from thesislib.book.stale_kernels import drop_stale_kernels
 from thesislib.evidence.output import MIME
 
 
@@ -68,25 +67,6 @@ def test_nbval_fails_on(tampered_report, cell):
 @pytest.mark.parametrize("option", ["--refresh", "--nbval-lax"])
 def test_ci_refuses_to_refresh_or_to_compare_loosely(book, option):
     assert "compared in full" in run(book, "pytest", option, "chapters", CI="true").stdout
-
-
-def test_an_edit_to_a_compiled_helper_reaches_its_callers(tmp_path):
-    package = tmp_path / "package"
-    package.mkdir()
-    compiled = "from thesislib.compiled import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
-    (package / "helper.py").write_text(compiled.format("", "rate", 1))
-    (package / "caller.py").write_text(compiled.format("from package.helper import rate", "learn", "rate()"))
-
-    def answer():
-        return run(tmp_path, "python", "-c", "from package.caller import learn; print(learn())").stdout.strip()
-
-    assert answer() == "1"
-    drop_stale_kernels(package)
-    assert list(package.glob("__pycache__/caller.*.nbc")), "fresh machine code must be kept"
-    (package / "helper.py").write_text(compiled.format("", "rate", 22))
-    assert answer() == "1", "numba now notices the edit, so stale_kernels.py can go"
-    drop_stale_kernels(package)
-    assert answer() == "22"
 
 
 def test_a_notebook_missing_from_the_contents_fails_the_build(book):

@@ -15,7 +15,6 @@ import pytest
 from nbval.plugin import IPyNbCell  # not a public name, which is why nbval is pinned
 from PIL import Image
 
-from thesislib.book.stale_kernels import drop_stale_kernels
 from thesislib.evidence.output import MIME
 
 CHANGED_PIXELS = 2e-4  # the share that may differ, for the smoothing of edges on another processor
@@ -28,14 +27,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Refuse the options that would let a wrong output pass, and clear machine code that an edit has outdated."""
+    """Refuse the options that would let a wrong output pass."""
     if config.option.nbval_lax or config.option.nbval_sanitize_with or (config.option.refresh and os.environ.get("CI")):
         raise pytest.UsageError(
             "outputs must be compared in full: no --nbval-lax, no sanitising, and no --refresh in CI"
         )
     IPyNbCell.compare_outputs = _compare
-    if not hasattr(config, "workerinput"):
-        drop_stale_kernels()
 
 
 @pytest.hookimpl(wrapper=True)
