@@ -5,14 +5,15 @@ BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going --nitpick --a
 # The cells of one notebook must share a kernel, and the two workers must not compete for threads.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadscope
 NOTEBOOKS ?= chapters
+COMPILE := cd proofs && coq_makefile -f _CoqProject -o Makefile.coq && $(MAKE) -s -j $(shell getconf _NPROCESSORS_ONLN) -f Makefile.coq
 
-.PHONY: book test lint unit notebooks browser refresh lab pdf bench clean
+.PHONY: book test lint unit proofs record notebooks browser refresh lab pdf bench clean
 
 book: .venv/installed
 	$(BUILD)
 	@echo "Open _build/html/index.html"
 
-test: lint unit notebooks browser
+test: lint unit proofs notebooks browser
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -20,7 +21,22 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 unit: .venv/installed
-	$(PYTEST) -m "not site"
+	$(PYTEST) -m "not site and not coq"
+
+ifneq ($(shell command -v coqc),)
+proofs: .venv/installed
+	$(COMPILE)
+	$(BIN)/python -m thesislib.coq --check
+	$(PYTEST) --dist worksteal -m coq tests/proofs
+
+record: .venv/installed
+	$(COMPILE)
+	$(BIN)/python -m thesislib.coq $(LABELS)
+else
+proofs record:
+	@echo "Skipped $@: Coq is not installed. On Debian or Ubuntu, run: sudo apt-get install coq"
+	@test -z "$(CI)" || { echo "CI allows no skip"; exit 1; }
+endif
 
 notebooks: .venv/installed
 	$(PYTEST) --nbval $(NOTEBOOKS)
@@ -28,7 +44,7 @@ notebooks: .venv/installed
 browser: book
 	$(PYTEST) --dist worksteal -m site tests/book
 
-refresh: .venv/installed
+refresh: .venv/installed record
 	$(PYTEST) --nbval --refresh $(NOTEBOOKS)
 	$(BIN)/python -m thesislib.book.readme
 
@@ -46,6 +62,7 @@ bench: .venv-bench/installed
 
 clean:
 	rm -rf _build
+	find proofs -name "*.vo*" -delete -o -name "*.glob" -delete
 
 # Matplotlib's first import builds a font cache and says so, which no notebook's output should hold.
 .venv/installed: requirements.txt pyproject.toml

@@ -2,7 +2,7 @@ title: Provable Reinforcement Learning, Checked
 author: the thesislib contributors, after the work of Laixi Shi and of Lin F. Yang and Mengdi Wang
 copyright: "2027"
 # "*.md" matches the top level only. A notebook that is missing from _toc.yml must stay visible, so that it fails the build.
-exclude_patterns: [".*", "**/.*", "*.md", benchmarks, build, dist, examples, shared, tests, thesislib, venv, "*.egg-info"]
+exclude_patterns: [".*", "**/.*", "*.md", benchmarks, build, dist, examples, proofs, shared, tests, thesislib, venv, "*.egg-info"]
 # The pages show the stored outputs, which nbval has reproduced.
 execute: {execute_notebooks: "off", stderr_output: error}
 parse: {myst_enable_extensions: [colon_fence, deflist, dollarmath]}
