@@ -46,6 +46,7 @@ browser: book
 
 refresh: .venv/installed record
 	$(PYTEST) --nbval --refresh $(NOTEBOOKS)
+	$(BIN)/python -m thesislib.book.links
 	$(BIN)/python -m thesislib.book.readme
 
 lab: .venv/lab
@@ -71,9 +72,9 @@ clean:
 	$(BIN)/python -c "import matplotlib.pyplot"
 	touch $@
 
-# Only `make lab` needs these, and one of their dependencies adds a second to the start of every other tool.
+# Only `make lab` needs it, and one of its dependencies adds a second to the start of every other tool.
 .venv/lab: .venv/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check jupyterlab==4.7.0 jupyterlab-myst==2.7.0
+	$(BIN)/pip install --quiet --disable-pip-version-check jupyterlab==4.7.0
 	touch $@
 
 .venv-bench/installed: benchmarks/requirements.txt pyproject.toml

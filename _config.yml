@@ -2,7 +2,7 @@ title: Provable Reinforcement Learning, Checked
 author: the thesislib contributors, after the work of Laixi Shi and of Lin F. Yang and Mengdi Wang
 copyright: "2027"
 # "*.md" matches the top level only. A notebook that is missing from _toc.yml must stay visible, so that it fails the build.
-exclude_patterns: [".*", "**/.*", "*.md", benchmarks, build, dist, examples, proofs, shared, tests, thesislib, venv, "*.egg-info"]
+exclude_patterns: [".*", "**/.*", "*.md", benchmarks, build, dist, examples, proofs, shared, tests, thesislib, vendor, venv, "*.egg-info"]
 # The pages show the stored outputs, which nbval has reproduced.
 execute: {execute_notebooks: "off", stderr_output: error}
 parse: {myst_enable_extensions: [colon_fence, deflist, dollarmath]}
@@ -21,11 +21,18 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.mathjax
     - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
     - thesislib.book.extension
   config:
     html_theme_options: {navbar_persistent: []}  # or there are two search boxes, and the menu is dead on phones
     html_context: {default_mode: light}  # or every page logs an error
+    html_static_path: [vendor]
+    mathjax_path: mathjax/tex-mml-chtml-mathjax-tex.js
+    mathjax3_config:
+      loader: {load: [a11y/assistive-mml], paths: {mathjax-tex: "[mathjax]"}}
+      output: {displayOverflow: linebreak, fontPath: "[mathjax]", linebreaks: {inline: true}}
+      options:  # screen readers get MathML; MathJax's own speech needs a worker, which a page on disk cannot start
+        enableMenu: false
+        menuOptions: {settings: {assistiveMml: true, enrich: false, speech: false, braille: false}}
     nb_render_markdown_format: myst  # for maths in Markdown outputs
     smartquotes: false  # or an apostrophe in a title strips that page's lemma numbers in the PDF
     bibtex_reference_style: author_year

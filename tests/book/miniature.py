@@ -11,7 +11,15 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 ROOT = Path(__file__).parents[2]
 PAGE = "chapters/03-small/page.ipynb"
-BOX = "# A page\n\n:::{prf:lemma} Squares shrink\n:label: shi-lem-1\n\n$x^2 \\le x$\n:::"
+BOX = r"""# A page
+
+<div class="alert alert-info" id="shi-lem-1">
+
+**Lemma 1** (Squares shrink)
+
+$x^2 \le x$
+
+</div>"""
 CELLS = {
     "number": "print(6 * 7)",
     "check": (
@@ -31,6 +39,7 @@ def write_book(root):
     (root / PAGE).parent.mkdir(parents=True)
     for name in ("_config.yml", "pyproject.toml", "chapters/references.bib"):
         shutil.copy(ROOT / name, root / name)
+    shutil.copytree(ROOT / "vendor", root / "vendor")
     (root / "_toc.yml").write_text("format: jb-book\nroot: chapters/intro\nchapters:\n- file: chapters/03-small/page\n")
     (root / "chapters/intro.md").write_text("# Front\n\n<!-- counts -->\n")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}

@@ -8,16 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.util import logging
 
 from thesislib.book.harvest import harvest
 from thesislib.book.ledger import Ledger
+from thesislib.book.links import Target, link_faults, roles, targets_of
+from thesislib.book.markup import directives, map_markdown, markup_faults
 from thesislib.book.notebooks import dress
 from thesislib.book.numbering import name_facts, number_for_latex, renumber
 from thesislib.book.pages import fill
 from thesislib.book.paper import fit_to_paper
 from thesislib.book.punctuation import bind_punctuation
 
+logger = logging.getLogger(__name__)
 _ledgers: dict[Path, Ledger] = {}
+_targets: dict[Path, dict[str, Target]] = {}
 
 
 def configure(app: Sphinx, config: Any) -> None:
@@ -38,18 +43,31 @@ def configure(app: Sphinx, config: Any) -> None:
 
 
 def use_every_core(app: Sphinx) -> None:
-    """Jupyter Book has no option for this, and three extensions that are safe to share out do not say so."""
+    """Jupyter Book has no option for this, and two extensions that are safe to share out do not say so."""
     app.parallel = (os.cpu_count() or 1) + 1  # Sphinx keeps one for itself
     proofs: Any = type(app.env.get_domain("prf"))
     proofs.merge_domaindata = lambda *_: None  # its boxes are merged by a hook of their own
-    for name in ("sphinx-mathjax-offline", "sphinx_multitoc_numbering"):
-        app.extensions[name].parallel_read_safe = True
+    app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
 
 
 def read_ledger(app: Sphinx, env: Any, *_: Any) -> list[str]:
     """Build the ledger. Any page may show a level from another page, so all are read afresh."""
-    _ledgers[app.srcdir] = Ledger(harvest(app.srcdir))
+    found = harvest(app.srcdir)
+    _targets[app.srcdir] = targets_of(found, app.srcdir)
+    _ledgers[app.srcdir] = Ledger(found)
     return list(env.found_docs)
+
+
+def translate(app: Sphinx, page: str, source: list[str]) -> None:
+    """Check a page's plain Markdown, and turn it into MyST."""
+    targets, is_notebook = _targets[app.srcdir], str(app.env.doc2path(page)).endswith(".ipynb")
+
+    def to_myst(text: str) -> str:
+        for fault in [*link_faults(text, page, targets), *(markup_faults(text) if is_notebook else [])]:
+            logger.warning("%s", fault, location=page)
+        return roles(directives(text) if is_notebook else text, targets)
+
+    source[0] = map_markdown(source[0], to_myst) if is_notebook else to_myst(source[0])
 
 
 def rewrite(app: Sphinx, page: str, source: list[str]) -> None:
@@ -80,6 +98,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", configure)
     app.connect("builder-inited", use_every_core)
     app.connect("env-get-outdated", read_ledger)
+    app.connect("source-read", translate)
     app.connect("source-read", rewrite)
     app.connect("doctree-read", name_facts)
     app.connect("env-get-updated", renumber, priority=900)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from thesislib.book.markup import directives
 from thesislib.evidence.output import MIME, Record
 
 BOX = re.compile(
@@ -22,6 +23,8 @@ class Harvest:
 
     boxes: dict[str, Record] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
+    equations: dict[str, str] = field(default_factory=dict)  # the page of each label
+    figures: dict[str, str] = field(default_factory=dict)
 
 
 def chapter_of(page: str) -> int | None:
@@ -50,14 +53,19 @@ def harvest(root: Path) -> Harvest:
     for page in sorted(pages, key=lambda page: (contents.find(page + "\n"), page)):
         notebook = json.loads((root / f"{page}.ipynb").read_bytes())
         prose = "\n".join("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "markdown")
+        prose = directives(prose)
         for box in BOX.finditer(prose):
             found.boxes[box["label"]] = {"kind": box["kind"], "title": box["title"].strip(), "page": page}
+            found.boxes[box["label"]]["classical"] = ":class: classical" in box[0]
             labels.append(box["label"])
         for anchor, output in claim_outputs(notebook, page):
             found.records.append({**output["data"][MIME], "page": page, "anchor": anchor})
         shown = [out.get("data", {}).get(MIME, {}) for cell in notebook["cells"] for out in cell.get("outputs", [])]
-        labels += EQUATION.findall(prose)
-        labels += [record["name"] for record in shown if record.get("kind") == "figure"]
+        equations = EQUATION.findall(prose)
+        figures = [record["name"] for record in shown if record.get("kind") == "figure"]
+        found.equations |= dict.fromkeys(equations, page)
+        found.figures |= dict.fromkeys(figures, page)
+        labels += equations + figures
     # Sphinx misses these when it reads the two pages in different processes.
     if repeated := [label for label, count in Counter(labels).items() if count > 1]:
         raise ValueError(f"these labels are defined more than once: {', '.join(repeated)}")

@@ -29,7 +29,8 @@ def dress(source: str, ledger: Ledger, page: str, *, interactive: bool) -> str:
             cells.append(_folded(cell, "the checks and their results", anchors, ledger))
         else:
             outputs, cell["outputs"] = cell.get("outputs", []), []
-            cells.append(cell)
+            if not outputs or any(out.get("data", {}).get(MIME, {}).get("kind") != "code" for out in outputs):
+                cells.append(cell)
             for output in outputs:
                 record = output.get("data", {}).get(MIME)
                 if record is None:
@@ -106,9 +107,9 @@ def _badge(label: str, ledger: Ledger) -> str:
         return fenced("{div} status evidence-false", f"{{ref}}`{verdict} <{refutation['anchor']}>`{repair}") + "\n"
     words = [level_link(entry, label)]
     words += [verdict_words(entry)] * (entry["verdict"] == "holds" and verdict_words(entry) != "holds")
-    words += ["reconstructed"] * entry["reconstructed"] + ["this book's"] * (
-        label != entry["claim"] or label.startswith("book-")
-    )
+    words += ["reconstructed"] * entry["reconstructed"]
+    if label != entry["claim"] or label.startswith("book-"):
+        words.append("classical" if ledger.boxes[label].get("classical") else "this book's")
     return fenced(f"{{div}} status evidence-{entry['level'] or 'unchecked'}", " · ".join(words)) + "\n"
 
 

@@ -36,7 +36,7 @@ def renumber(app: Sphinx, env: Any) -> list[str]:
                 if number is not None:
                     table[label] = (number,)
                 elif kind not in ("table", "code-block"):
-                    logger.warning("label %r gives no number; write shi-eq-5-9 or book-5-a", label, location=page)
+                    logger.warning("label %r gives no number; write shi-lem-9 or book-5-a", label, location=page)
     return []
 
 

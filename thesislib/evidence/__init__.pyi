@@ -28,6 +28,7 @@ from .order_checks import prove_threshold as prove_threshold
 from .order_checks import solve_order as solve_order
 from .order_terms import typeset as typeset
 from .output import say as say
+from .output import show_code as show_code
 from .output import table as table
 from .steps import by_exact as by_exact
 from .steps import by_hand as by_hand

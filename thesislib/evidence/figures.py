@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from thesislib.evidence.labels import figure_name
 from thesislib.evidence.output import MIME, digits, publish
 from thesislib.evidence.plotted import plotted
 
@@ -119,7 +120,7 @@ def _publish(fig: Figure, name: str, caption: str, alt: str, extra: dict[str, An
         raise ValueError(f"name {name!r} is not like 'fig-three-balls' or 'shi-fig-5-1'")
     record = {"kind": "figure", "name": name, "caption": caption, "alt": alt, "plotted": plotted(fig), **extra}
     publish({"image/png": _png(fig), "text/plain": alt, MIME: record})
-    publish({"text/markdown": caption, MIME: {"kind": "caption"}})
+    publish({"text/markdown": f"**{figure_name(name)}.** {caption}", MIME: {"kind": "caption"}})
 
 
 def _png(fig: Figure) -> str:

@@ -19,6 +19,7 @@ KINDS = {
 SOURCE_LABEL = re.compile(rf"(shi|yw)-({'|'.join(KINDS)})-([a-z0-9]+(?:-[a-z0-9]+)*)")
 OWN_LABEL = re.compile(r"book-[a-z0-9]+(?:-[a-z0-9]+)*")
 OWN_BOX = re.compile(r"book-(\d+)-([a-z])")
+OWN_EQUATION = re.compile(r"book-eq-(\d+)-([a-z])")
 
 
 def split_claim(claim: str) -> tuple[str, list[str]]:
@@ -36,7 +37,21 @@ def number_of(label: str) -> str | None:
         return ("YW-" if match[1] == "yw" else "") + number.replace("-", ".")
     if match := OWN_BOX.fullmatch(label):
         return f"{match[1]}.{match[2].upper()}"
+    if match := OWN_EQUATION.fullmatch(label):
+        return f"{match[1]}.{match[2]}"
     return None
+
+
+def equation_label(number: str) -> str | None:
+    """Return the label of the equation with a printed number such as "B.12a", "YW-6" or, for the book's own, "5.a"."""
+    words = number.lower().removeprefix("yw-").replace(".", "-")
+    labels = (f"{source}-eq-{words}" for source in ("book", "yw", "shi"))
+    return next((label for label in labels if number_of(label) == number), None)
+
+
+def figure_name(label: str) -> str:
+    """Return a figure's name in a notebook. The book letters its own figures, but a notebook knows only their words."""
+    return name_of(label) if number_of(label) else f'Figure "{label.removeprefix("fig-").replace("-", " ")}"'
 
 
 def name_of(label: str) -> str:

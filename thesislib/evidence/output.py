@@ -1,5 +1,7 @@
 """Notebook outputs: prose with computed numbers, and the records from which the book builds its ledger."""
 
+import inspect
+import pkgutil
 import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -49,6 +51,16 @@ def say(markdown: str) -> None:
     >>> say(f"The sum is {1 + 1}.")
     """
     publish({"text/markdown": markdown, MIME: {"kind": "prose"}})
+
+
+def show_code(*names: str, title: str = "The code that runs") -> None:
+    """Show the source of functions, given by their full names, in one fold.
+
+    >>> show_code("thesislib.evidence.output.say")
+    """
+    source = "\n\n".join(inspect.getsource(pkgutil.resolve_name(name)) for name in names)
+    fold = f"<details><summary>{title}</summary>\n\n```python\n{source}```\n\n</details>"
+    publish({"text/markdown": fold, MIME: {"kind": "code"}})
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
