@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from thesislib.evidence.comparisons import CheckError, Comparison, Undecided, Unmet, links_of
+from thesislib.evidence.labels import called
 from thesislib.evidence.output import Record, digits
 
 Case = Mapping[str, Any]
@@ -53,6 +54,15 @@ def describe(case: Case) -> str:
         elif isinstance(value, Number) or hasattr(value, "denominator") or hasattr(value, "mid"):
             shown.append(f"`{key}={digits(value)}`")
     return ", ".join(shown)
+
+
+def _in_full(case: Case) -> str:
+    """List a whole case for an error, with long arrays abridged."""
+    with np.printoptions(threshold=60, legacy="1.25"):
+        shown = {key: str(value) if isinstance(value, Number) else repr(value) for key, value in case.items()}
+    return "".join(
+        f"\n  {key} = " + text[:800].replace("\n", "\n" + " " * (len(key) + 5)) for key, text in shown.items()
+    )
 
 
 def list_cases(cases: Cases, n: int, seed: int) -> list[Case]:
@@ -117,22 +127,22 @@ class _Closeness:
 def survey(claim: str, statement: Statement, cases: list[Case], mutants: Sequence[Mutant], *, exact: bool) -> Record:
     """Run the statement on every case and reject every mutant, or raise."""
     if not cases:
-        raise CheckError(f"{claim}: there are no cases to check")
+        raise CheckError(f"{called(claim)}: there are no cases to check")
     closeness: dict[str, _Closeness] = {}
     met = []
     for case in cases:
         links = run(statement, case)
         met.append(links is not None)
         if failure := failure_of(links):
-            raise CheckError(f"{claim} is false in case {len(met)} ({describe(case)}): {failure}")
+            raise CheckError(f"{called(claim)} is false in case {len(met)}: {failure}{_in_full(case)}", case)
         if exact and links:
             _require_exact(claim, [link for _, link in links])
         for name, link in links or []:
             closeness.setdefault(name, _Closeness(set())).add(link)
     if not any(met):
-        raise CheckError(f"{claim} is vacuous: none of the {len(cases)} cases met its hypotheses")
+        raise CheckError(f"{called(claim)} is vacuous: none of the {len(cases)} cases met its hypotheses")
     if all(link.trivial == link.comparisons for link in closeness.values()):
-        raise CheckError(f"{claim} is vacuous: its bound is trivial in every case")
+        raise CheckError(f"{called(claim)} is vacuous: its bound is trivial in every case")
     require_mutants(claim, mutants)
     return {
         "cases": len(cases),
@@ -145,19 +155,19 @@ def survey(claim: str, statement: Statement, cases: list[Case], mutants: Sequenc
 def require_mutants(claim: str, mutants: Sequence[Mutant]) -> None:
     """Refuse a check that has not shown that it can fail."""
     if not mutants:
-        raise CheckError(f"{claim}: a check needs at least one mutant")
+        raise CheckError(f"{called(claim)}: a check needs at least one mutant")
 
 
 def _require_exact(claim: str, links: list[Comparison]) -> None:
     numeric = [link for link in links if link.left is not None]
     if not all(link.exact for link in numeric) or all(link.relation == "truth" for link in links):
-        raise CheckError(f"{claim}: to certify, compare ints, Fractions or flint.arb intervals with at_most or equal")
+        raise CheckError(f"{called(claim)}: to certify, give at_most or equal ints, Fractions or flint.arb intervals")
 
 
 def _reject(claim: str, statement: Statement, mutant: Mutant, cases: list[Case]) -> Record:
     if mutant.fails_at is not None:
         if failure := failure_of(run(statement, mutant.fails_at)):
-            raise CheckError(f"{claim} is itself false at the witness of mutant {mutant.why!r}: {failure}")
+            raise CheckError(f"{called(claim)} is itself false at the witness of mutant {mutant.why!r}: {failure}")
         cases = [mutant.fails_at]
     for index, case in enumerate(cases, 1):
         try:
@@ -168,4 +178,4 @@ def _reject(claim: str, statement: Statement, mutant: Mutant, cases: list[Case])
             kept = describe({key: value for key, value in case.items() if key not in mutant.changes})
             place = f"at {kept}" if kept else f"in case {index}"
             return {"why": mutant.why, "witness": f"fails {place} ({failure})"}
-    raise CheckError(f"{claim}: the mutant {mutant.why!r} survived all {len(cases)} cases")
+    raise CheckError(f"{called(claim)}: the mutant {mutant.why!r} survived all {len(cases)} cases")

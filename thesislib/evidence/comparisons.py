@@ -1,11 +1,13 @@
 """What a statement is written in: hypotheses, and comparisons that know how close they came."""
 
 import math
+import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import flint
@@ -13,9 +15,21 @@ import numpy as np
 
 from thesislib.evidence.output import as_real, digits
 
+_HERE = Path(__file__).parent
+
 
 class CheckError(AssertionError):
-    """A check did not earn its level."""
+    """A check did not earn its level. If a case broke the statement, ``case`` holds its arguments."""
+
+    def __init__(self, message: str, case: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.case = case
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this: the message, and the reader's own line in place of the checker's frames."""
+        frames = traceback.extract_tb(self.__traceback__)
+        ours = next((index for index, frame in enumerate(frames) if Path(frame.filename).parent == _HERE), 0)
+        return [f"CheckError: {self}", f"Raised by line {frames[ours - 1].lineno}: {frames[ours - 1].line}"]
 
 
 class Undecided(CheckError):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from thesislib.evidence.cases import Mutant, require_mutants
 from thesislib.evidence.comparisons import CheckError
+from thesislib.evidence.labels import called
 from thesislib.evidence.output import digits
 from thesislib.evidence.records import Shown, emit_check
 
@@ -94,7 +95,7 @@ def measure(
 
     fit = fit_exponent(x, y, summary)
     if not agrees(fit, exponent):
-        raise CheckError(f"{claim}: the fitted exponent {fit} disagrees with {relation} {exponent}")
+        raise CheckError(f"{called(claim)}: the fitted exponent {fit} disagrees with {relation} {exponent}")
     require_mutants(claim, mutants)
     rejected = []
     for mutant in mutants:
@@ -103,7 +104,7 @@ def measure(
             raise ValueError(f"a mutant of a rate changes exponent, x or y, not {sorted(changes)}")
         control = fit_exponent(changes.get("x", x), changes["y"], summary) if "y" in changes else fit
         if agrees(control, changes.get("exponent", exponent)):
-            raise CheckError(f"{claim}: the mutant {mutant.why!r} survived, with the fitted exponent {control}")
+            raise CheckError(f"{called(claim)}: the mutant {mutant.why!r} survived, with the fitted exponent {control}")
         witness = f"has the exponent {control}" if "y" in changes else "lies outside the interval and its allowance"
         rejected.append({"why": mutant.why, "witness": witness})
     claimed = {"=": "", "<=": "at most ", ">=": "at least "}[relation] + digits(exponent)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from thesislib.evidence.cases import Case, Statement, describe, failure_of, run
 from thesislib.evidence.comparisons import CheckError
-from thesislib.evidence.labels import name_of, split_claim
+from thesislib.evidence.labels import called, name_of, split_claim
 from thesislib.evidence.records import Shown, emit, subject_of
 
 Weight = Literal["practice", "corner"]
@@ -83,9 +83,9 @@ def erratum(
 def _witness(claim: str, statement: Statement, at: Case) -> str:
     links = run(statement, at)
     if links is None:
-        raise CheckError(f"{claim}: the counterexample does not meet the hypotheses")
+        raise CheckError(f"{called(claim)}: the counterexample does not meet the hypotheses")
     if not (failure := failure_of(links)):
-        raise CheckError(f"{claim}: the statement holds at the supposed counterexample")
+        raise CheckError(f"{called(claim)}: the statement holds at the supposed counterexample")
     return f"at {describe(at)}, {failure}" if describe(at) else failure
 
 

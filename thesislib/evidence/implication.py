@@ -42,7 +42,17 @@ def require_implication(step: str, given: Sequence[Any], show: Sequence[Any], se
         translation = _Translation()
         formulas = [*map(translation.formula, given), z3.Not(translation.formula(goal))]
         if (model := _model(step, formulas + translation.definitions, seconds)) is not None:
-            raise CheckError(f"{step} is false: {goal} fails at {model}")
+            raise CheckError(f"{step} is false: {goal} fails{_assignment(model)}")
+
+
+def _assignment(model: Any) -> str:
+    """Give the values of the reader's symbols, without the roots and the divisions that z3 adds."""
+    values = {item.name(): model[item] for item in model.decls() if item.arity() == 0 and "!" not in item.name()}
+    shown = {
+        name: f"about {value.as_decimal(6).rstrip('?')}" if z3.is_algebraic_value(value) else value
+        for name, value in sorted(values.items())
+    }
+    return " at " * bool(shown) + ", ".join(f"{name} = {value}" for name, value in shown.items())
 
 
 def _model(step: str, formulas: list[Any], seconds: float) -> Any:
@@ -56,7 +66,7 @@ def _model(step: str, formulas: list[Any], seconds: float) -> Any:
     solver.add(*goal)
     answer = solver.check()
     if answer == z3.unknown:
-        raise CheckError(f"{step} is not closed: z3 answered unknown ({solver.reason_unknown()})")
+        raise CheckError(f"{step} is not closed: z3 answered unknown within {seconds:g} seconds; try smaller steps")
     return solver.model() if answer == z3.sat else None
 
 

@@ -54,6 +54,12 @@ def figure_name(label: str) -> str:
     return name_of(label) if number_of(label) else f'Figure "{label.removeprefix("fig-").replace("-", " ")}"'
 
 
+def called(claim: str) -> str:
+    """Name a claim in an error, as in "Lemma 1 (part a)". One with no number keeps its label."""
+    label, parts = split_claim(claim)
+    return (name_of(label) if number_of(label) else label) + f" (part {', '.join(parts)})" * bool(parts)
+
+
 def name_of(label: str) -> str:
     """Return the name by which a reader knows a label, such as "Lemma 37"."""
     number = number_of(label)

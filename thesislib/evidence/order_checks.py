@@ -8,6 +8,7 @@ import sympy
 
 from thesislib.evidence.cases import Mutant, require_mutants
 from thesislib.evidence.comparisons import CheckError
+from thesislib.evidence.labels import called
 from thesislib.evidence.order import dominated
 from thesislib.evidence.order_terms import Exponents, Expr, as_order, as_pair, split_power, typeset, typeset_ray
 from thesislib.evidence.order_verdict import OrderVerdict
@@ -48,7 +49,7 @@ def prove_order(
     >>> prove_order("book-mixed", H * T, H**2 + T**2, mutants=[Mutant("a lower power", rhs=H**1.9 + T**2)]).level
     'proved'
     """
-    verdict = _require(claim, lhs, rhs, given)
+    verdict = _require(called(claim), lhs, rhs, given)
     require_mutants(claim, mutants)
     findings = {
         "steps": [asdict(step) for step in (*steps, _step("", verdict, verdict.statement()))],
@@ -79,8 +80,8 @@ def prove_threshold(
     'proved'
     """
     small, large = as_pair(exactly_when, "exactly_when")
-    enough = _require(f"{claim} (the condition suffices)", lhs, rhs, [*given, exactly_when])
-    needed = _require(f"{claim} (the condition is needed)", small, large, [*given, (lhs, rhs)])
+    enough = _require(f"{called(claim)} (the condition suffices)", lhs, rhs, [*given, exactly_when])
+    needed = _require(f"{called(claim)} (the condition is needed)", small, large, [*given, (lhs, rhs)])
     factor = typeset(as_order(slack, "slack"))
     weaker = Mutant(f"a condition weaker by ${factor}$ suffices", given=[*given, (small, large * slack)])
     stronger = Mutant(f"a condition stronger by ${factor}$ is needed", lhs=small * slack)
@@ -166,8 +167,8 @@ def _step(why: str, verdict: OrderVerdict, statement: str) -> Step:
 def _reject(claim: str, verdict: OrderVerdict, mutant: Mutant) -> Record:
     arguments = {"lhs": verdict.lhs, "rhs": verdict.rhs, "given": verdict.given}
     if mutant.instead or mutant.fails_at or not mutant.changes.keys() <= arguments.keys():
-        raise ValueError(f"{claim}: an order-wise mutant changes lhs, rhs or given, and nothing else")
+        raise ValueError(f"{called(claim)}: an order-wise mutant changes lhs, rhs or given, and nothing else")
     mutated = dominated(**arguments | mutant.changes)
     if mutated.ray is None:
-        raise CheckError(f"{claim}: the mutant {mutant.why or mutated!r} survived, as it is true")
+        raise CheckError(f"{called(claim)}: the mutant {mutant.why or mutated!r} survived, as it is true")
     return {"why": mutant.why or mutated.statement(), "witness": f"fails along {typeset_ray(mutated.ray)}"}
