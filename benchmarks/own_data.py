@@ -41,7 +41,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 def tightness_row(name: str, episodes: int) -> list[object]:
     task, target = TASKS[name](), TARGETS[name] if episodes == 10**5 else None
-    results = [tl.certify(task.sample(episodes, seed), **task.settings, order="any") for seed in range(SEEDS)]
+    results = [tl.certify(task.sample(episodes, seed), **task.settings, order="any", seed=0) for seed in range(SEEDS)]
     lower = [r.lower for r in results]
     return [
         name,
@@ -95,7 +95,7 @@ def learner_misses(lake: Task, seed: int) -> bool:
 def sorted_log_misses(task: Task, episodes: int, behaviour: float, seed: int) -> bool:
     log = task.sample(episodes, seed)
     best_first = log.take(np.argsort(-np.add.reduceat(log.reward, log.starts[:-1])))
-    result = tl.certify(best_first, **task.settings, order="any")
+    result = tl.certify(best_first, **task.settings, order="any", seed=0)
     return result.lower > task.value_of(result) or result.behaviour_upper < behaviour
 
 

@@ -99,7 +99,7 @@ def logs(K: int, folder: Path) -> Calls:
     """A log of the example machine, {} episodes."""
     task, path = machine(), folder / f"{K}.csv"
     log = task.sample(K, seed=0)
-    write_log(log, path)
+    write_log(log, path, force=True)
     return {
         "`read_log`": partial(tl.read_log, path),
         "`certify`": partial(tl.certify, log, **task.settings, order="any"),

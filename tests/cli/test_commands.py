@@ -32,12 +32,14 @@ def answer(capsys):
 
 
 def test_json_has_the_fields_and_values_of_python(answer):
-    result = tl.certify("machine-log.csv", gamma=0.9, returns=(-20, 100), order="any")
-    assert answer(CERTIFY) == vars(result) | {"returns": [-20, 100]}
+    fields = answer(CERTIFY)
+    result = tl.certify("machine-log.csv", gamma=0.9, returns=(-20, 100), order="any", seed=fields["seed"])
+    assert fields == vars(result) | {"returns": [-20, 100]} == answer(f"{CERTIFY} --seed {result.seed}")
+    assert len({answer(CERTIFY)["seed"] for _ in range(3)}) > 1
 
 
 def test_certify_takes_a_horizon_and_allowed_actions(answer):
-    fields = answer(f"{CERTIFY} --horizon 2 --allowed machine-allowed.csv")
+    fields = answer(f"{CERTIFY} --seed 0 --horizon 2 --allowed machine-allowed.csv")
     best = tl.solve(tl.read_model("machine.csv").mdp(0.9, horizon=2)).value[0, 1]
     assert fields["horizon"] == 2 and fields["forbidden_rows"] > 0 and 0.8 * best < fields["lower"] <= best
 
@@ -62,8 +64,16 @@ def test_a_tv_ball_moves_mass_to_the_worst_state(answer):
 
 def test_a_written_policy_can_be_certified(answer):
     answer(f"{SOLVE} --policy best.csv")
-    fields = answer(f"{CERTIFY} --candidate best.csv")
+    fields = answer(f"{CERTIFY} --seed 0 --candidate best.csv")
     assert fields["policy"] == BEST and fields["improved"] and fields["candidates"][0]["name"] == "best.csv"
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_a_written_policy_serves_a_log_in_another_encoding(answer, encoding):
+    Path("log.csv").write_text(Path("machine-log.csv").read_text().replace("worn", "usé"), encoding)
+    command = f"{CERTIFY.replace('machine-log', 'log')} --seed 0 --encoding {encoding}"
+    policy = answer(f"{command} --policy best.csv")["policy"]
+    assert answer(f"{command} --candidate best.csv")["policy"] == policy and policy["usé"] == "service"
 
 
 def test_labels_in_a_policy_file_never_run_as_formulas():
@@ -104,7 +114,7 @@ def test_an_endless_reward_is_named_in_the_users_labels(capsys):
 
 
 def test_progress_goes_to_standard_error(capsys):
-    assert main([*CERTIFY.split(), "--progress"]) == 0
+    assert main([*CERTIFY.split(), "--seed", "0", "--progress"]) == 0
     out, err = capsys.readouterr()
     assert out.startswith("Certified improvement") and "replaying" in err
 

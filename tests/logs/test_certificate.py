@@ -1,10 +1,12 @@
 import dataclasses
+import random
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 import thesislib as tl
 from thesislib.logs import trials
@@ -18,7 +20,7 @@ BEST = {"broken": "scrap", "good": "run", "worn": "service"}
 
 
 def certify(log=LOG, **changes):
-    return tl.certify(log, **(TASK.settings | dict(order="any") | changes))
+    return tl.certify(log, **(TASK.settings | dict(order="any", seed=0) | changes))
 
 
 def one_step(actions, rewards, labels=("a", "b")):
@@ -45,6 +47,26 @@ def test_under_any_the_order_of_the_file_cannot_matter():
     best_first = LOG.take(np.argsort(-totals))
     assert certify(best_first) == certify() != certify(seed=1)
     assert "sorted by return" in certify(best_first, order="started").warnings[0]
+
+
+def test_the_reported_seed_repeats_a_run():
+    for seed in None, np.random.default_rng(0):
+        result = certify(seed=seed)
+        assert certify(seed=result.seed) == result and f"seed {result.seed}." in " ".join(repr(result).split())
+    assert certify(order="started", seed=None).seed is None
+
+
+@pytest.mark.parametrize("episodes, p", [(13, 0.5), (70, 0.014)])
+def test_the_default_shuffle_keeps_the_level_on_small_logs(monkeypatch, episodes, p):
+    """Each number of successes is weighted by its exact chance. A fixed seed misses with chance 0.21 and 0.37."""
+    monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
+    chances, missed = binom.pmf(np.arange(episodes + 1), episodes, p), 0
+    for successes, chance in enumerate(chances):
+        log, runs = one_step(np.zeros(episodes), np.arange(episodes) < successes), int(np.ceil(200 * chance))
+        for _ in range(runs if chance > 1e-4 else 0):
+            result = tl.certify(log, gamma=1, returns=(0, 1), order="any", candidates={"only": {"s": "a"}})
+            missed += chance / runs * (result.lower > p or result.behaviour_upper < p)
+    assert missed <= 0.05
 
 
 def test_the_name_of_a_final_state_cannot_matter():
@@ -118,6 +140,11 @@ def test_a_misspelt_state_does_not_get_the_fallback():
         certify().action("Worn")
 
 
+def test_a_candidates_stray_state_is_pointed_out():
+    result = certify(candidates={"mine": {"good": "run", "wron": "service", "broken": "scrap"}})
+    assert "no action for the state 'worn', but names 'wron'" in result.warnings[0]
+
+
 def test_a_time_limit_marked_as_termination_does_not_flatter_a_policy():
     """Waiting costs 1 and never ends the episode, so three steps cost 3, whichever rows a walker takes."""
     rng, K = np.random.default_rng(0), 3000
@@ -155,7 +182,9 @@ def test_allowed_actions_bind_the_policy_but_not_the_behaviour():
 
 
 def test_an_action_that_was_never_logged_earns_no_credit():
-    result = certify(candidates={"mine": BEST | {"good": "replace"}})
+    allowed = dict.fromkeys(BEST, (*LOG.actions, "replace"))
+    result = certify(candidates={"mine": BEST | {"good": "replace"}}, allowed=allowed)
+    assert "never shows the allowed action 'replace'" in result.warnings[0]
     assert result.lower == -20 and result.needs_data[0]["action"] == "replace" and result.visits["good"] == 0
 
 
@@ -171,8 +200,13 @@ def test_an_action_that_was_never_logged_earns_no_credit():
         ("order must be", dict(order="random")),
         ("leaves none", dict(split=1000)),
         ("leaves state 'broken' with no action", dict(allowed={"good": ["run"], "worn": ["run"]})),
-        ("'Worn', which the log spells 'worn'", dict(allowed={s: [a] for s, a in BEST.items()} | {"Worn": ["run"]})),
-        ("'Run', which the log spells 'run'", dict(candidates={"mine": {"good": "Run"}})),
+        ("'Worn', which the table spells 'worn'", dict(allowed={s: [a] for s, a in BEST.items()} | {"Worn": ["run"]})),
+        ("'Run', which the table spells 'run'", dict(candidates={"mine": {"good": "Run"}})),
+        ("never shows it; the nearest is 'service'", dict(candidates={"mine": {"worn": "servce"}})),
+        ("randomised in state 'worn'", dict(candidates={"mine": {"worn": {"run": 0.75, "service": 0.25}}})),
+        ("'worn' twice", dict(candidates={"mine": {"worn": "run", "worn ": "service"}})),
+        ("must be a list of actions", dict(allowed={s: {"run": True, "scrap": False} for s in BEST})),
+        ("'WORN', which the table spells", dict(allowed={s: [a] for s, a in BEST.items()} | {"WORN": []})),
         ("not allowed", dict(allowed={s: [a] for s, a in BEST.items()}, candidates={"mine": {"worn": "run"}})),
         ("names none of the log's states", dict(candidates={"mine": {0: "run"}})),
         ("must give a mapping", dict(candidates={"mine": [0, 1]})),

@@ -40,8 +40,8 @@ def test_a_faulty_model_is_refused(message, row):
 
 
 def test_a_misspelt_state_among_the_allowed_actions_is_refused():
-    allowed = {"good": ["run"], "worn": ["run"], "Worn": ["service"], "broken": ["scrap"]}
-    with pytest.raises(ValueError, match="state 'Worn', which the model does not have"):
+    allowed = {"good": ["run"], "worn": ["run"], "wron": ["service"], "broken": ["scrap"]}
+    with pytest.raises(ValueError, match="state 'wron', which the model does not have"):
         machine().model.mdp(0.9, allowed=allowed)
 
 

@@ -1,6 +1,9 @@
+from decimal import Decimal
+
 import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -38,6 +41,12 @@ SAME = {
     "clean": CLEAN,
     "Excel's mark and line ends": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "doubled returns under a title": ("Log of May\n\n" + CLEAN).replace("\n", "\r\r\n"),
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "a title of two lines": '\ufeff"Log of\nMay"\n\n' + CLEAN,
+    "a whole number with a point": CLEAN.replace("3,1,", "3,1.0,").replace("a,0,1,", "a,0,1.000000000e+00,"),
+    "flags as floats": CLEAN.replace("false", "0.000000").replace("true", "1.000"),
+    "names in the plural": CLEAN.replace("reward", "rewards").replace("terminated", "is_terminated"),
     "tabs": CLEAN.replace(",", "\t"),
     "semicolons": SEMICOLONS,
     "decimal commas": SEMICOLONS.replace(".", ","),
@@ -67,6 +76,8 @@ FAULTS = {
     "row 3: reward '1e999' is not a finite": CLEAN.replace("-2.25", "1e999"),
     "row 6: reward 'n/a'": "Title\n\n" + CLEAN.replace("-2.25", "n/a").replace("\na,1", "\n\na,1"),
     "row 2: reward '1.200' is ambiguous": SEMICOLONS.replace("1200.5", "1.200").replace("-2.25", "2"),
+    "row 2: reward '2.000' is ambiguous": SEMICOLONS.replace("1200.5", "2.000").replace("-2.25", "2"),
+    "a column 'terminals' but none named": CLEAN.replace("terminated", "terminals"),
     "row 2: reward '1,200' is ambiguous": CLEAN.replace("1200.5", '"1,200"').replace("-2.25", "2"),
     "row 2: more cells than the header": CLEAN.replace("1200.5", "1200,5"),
     "row 5: action is missing": CLEAN.replace("run,3", ",3"),
@@ -94,12 +105,85 @@ def test_a_fault_is_refused_with_its_row(saved, message):
         tl.read_log(saved(FAULTS[message]))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
-def test_another_encoding_is_read_only_when_named(saved, encoding):
-    path = saved(CLEAN, encoding=encoding)
-    assert episodes_of(tl.read_log(path, encoding=encoding)) == EPISODES
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("title", ["", "Title\r\n\r\n"])
+def test_excels_encodings_need_no_option(saved, encoding, title):
+    text = "\ufeff" * encoding.startswith("utf") + title + CLEAN.replace("run", "“run” €")
+    assert tl.read_log(saved(text, encoding=encoding)).actions == ("café", "“run” €")
+    with pytest.raises(ValueError, match=f"row {5 if title else 3}: reward is missing"):
+        tl.read_log(saved(text.replace("-2.25", ""), encoding=encoding))
+
+
+def test_the_only_accent_may_come_late(saved):
+    path = saved("state,action\n" + "low,wait\n" * 200_000 + "low,café\n", encoding="cp1252")
+    assert tl.read_allowed(path) == {"low": ["café", "wait"]}
+
+
+def test_another_encoding_is_named_and_leaves_unicode_files_alone(saved):
+    text = "state,action\nlow,待つ、\n"
+    for encoding in "shift-jis", "utf-8", "utf-8-sig", "utf-16":
+        assert tl.read_allowed(saved(text, encoding=encoding), encoding="shift-jis") == {"low": ["待つ、"]}
     with pytest.raises(ValueError, match="name its encoding"):
-        tl.read_log(path)
+        tl.read_allowed(saved(text, encoding="shift-jis"))
+
+
+@pytest.mark.parametrize("separator", [";", "\t", "|"])
+@pytest.mark.parametrize("half, reward", [("0,5", 2000), ("0.5", 2)])
+def test_other_columns_show_what_a_point_means(saved, separator, half, reward):
+    rows = ["state action next_state probability reward", f"s a s {half} 2.000", f"s a s {half} 7"]
+    assert tl.read_model(saved("\n".join(rows).replace(" ", separator))).reward.tolist() == [reward, 7]
+
+
+MODEL = "state,action,next_state,probability,reward,{}\ndock,sell,dock,1,12,1\ndock,rent,dock,1,2,0\n"
+
+
+@pytest.mark.parametrize("name", ["terminal", "is_done", "Dones", "terminations", "step", "t", "is_allowed", "gamma"])
+def test_a_column_that_means_something_is_not_dropped_from_a_model(saved, name):
+    with pytest.raises(ValueError, match=f"has a column '{name}'"):
+        tl.read_model(saved(MODEL.format(name)))
+
+
+def test_such_a_column_counts_once_it_is_mapped_and_others_are_ignored(saved):
+    assert tl.read_model(saved(MODEL.format("terminal")), {"terminated": "terminal"}).terminated.tolist() == [1, 0]
+    assert not tl.read_model(saved(MODEL.format("vendor"))).terminated.any()
+    assert episodes_of(tl.read_log(saved(CLEAN.replace("terminated", "terminated,done,time,gamma")))) == EPISODES
+
+
+@pytest.mark.parametrize("name", ["forbidden", "is_legal", "action_mask", "step"])
+def test_a_column_that_means_something_is_not_dropped_from_allowed_actions(saved, name):
+    with pytest.raises(ValueError, match=f"has a column '{name}'"):
+        tl.read_allowed(saved(f"state,action,{name}\nlow,wait,1\nlow,call,0\n"))
+
+
+def one_step_columns(n, **changes):
+    same = dict(step=0, state="s", action="a", reward=1, next_state="s", terminated=True)
+    return dict(episode=list(range(n))) | {name: [value] * n for name, value in same.items()} | changes
+
+
+@pytest.mark.parametrize("usual, rare", [(Decimal("0"), Decimal("0.6")), (0, 0.6), (Decimal("2.0"), "0.6")])
+def test_no_sample_of_a_column_of_objects_decides_its_type(usual, rare):
+    cells = pd.Series([usual, rare, rare, rare] * 1000, dtype=object)
+    log = tl.read_log(pd.DataFrame(one_step_columns(4000, reward=cells, state=cells)))
+    assert log.reward.tolist() == list(map(float, cells)) and log.states == (str(int(usual)), "0.6", "s")
+
+
+def test_unused_columns_of_a_frame_may_hold_anything():
+    frame = pd.DataFrame(one_step_columns(2, bin=pd.cut([1, 9], 2), z=[1j, 2j], month=pd.Period("2020-01")))
+    assert tl.read_log(frame.set_axis([5, 5])).n_episodes == 2
+
+
+@pytest.mark.parametrize("form", [pl.DataFrame, pl.LazyFrame])
+def test_polars_needs_no_pyarrow(saved, form):  # the environment has none
+    assert episodes_of(tl.read_log(form(pl.read_csv(saved(CLEAN), infer_schema=False)))) == EPISODES
+
+
+def test_a_log_is_written_over_a_file_only_by_force(saved):
+    log, path = tl.read_log(saved(CLEAN)), saved("mine")
+    with pytest.raises(ValueError, match="exists"):
+        write_log(log, path)
+    assert path.read_text() == "mine" and list(path.parent.iterdir()) == [path]
+    write_log(log, path, force=True)
+    assert episodes_of(tl.read_log(path)) == EPISODES
 
 
 def test_columns_are_mapped_by_name(saved):
@@ -141,8 +225,9 @@ def test_any_labels_survive_writing_and_reading(tmp_path_factory, labels):
     assert episodes_of(tl.read_log(path)) == episodes_of(log)
 
 
-def test_allowed_actions_respect_a_column_that_forbids(saved):
-    path = saved("state,action,Allowed\nlow,wait,yes\nlow,call,no\nhigh,call,no\n")
+@pytest.mark.parametrize("name", ["Allowed", "is_allowed"])
+def test_allowed_actions_respect_a_column_that_forbids(saved, name):
+    path = saved(f"state,action,{name}\nlow,wait,yes\nlow,call,no\nhigh,call,no\n")
     assert tl.read_allowed(path) == {"high": [], "low": ["wait"]}
 
 

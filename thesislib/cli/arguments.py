@@ -70,7 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--delta", type=float, default=0.05, help="the probability that a bound is false (default: 0.05)")
     add("--candidate", metavar="FILE", help="certify this policy (columns state, action), chosen without this log")
     add("--split", type=int, metavar="N", help="the number of training episodes, if fixed in advance")
-    add("--seed", type=int, default=0, help="for the shuffle of --order any (default: 0)")
+    add("--seed", type=int, metavar="N", help="repeat the run that reported this seed (default: drawn by chance)")
     _add_files(certify)
 
     solve = commands.add_parser("solve", help="the optimal or robust policy of a known model", description=SOLVE)
@@ -105,7 +105,7 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="the file's name for a column, such as state=condition; may be repeated",
     )
-    add("--encoding", choices=["utf-8", "utf-16", "latin-1"], default="utf-8", help="of text files (default: utf-8)")
+    add("--encoding", default="windows-1252", help="of text that is not UTF-8 or UTF-16 (default: %(default)s)")
     add("--policy", type=Path, metavar="FILE", help="write the whole policy to a CSV file")
     add("--force", action="store_true", help="let --policy replace an existing file")
     add("--json", action="store_true", help="print JSON, with the field names that Python uses")

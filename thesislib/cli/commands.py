@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> str:
         answer = (_certify if arguments.command == "certify" else _solve)(arguments, allowed, stage)
         if arguments.policy:
             stage(f"writing {arguments.policy}")
-            write_policy(arguments.policy, answer.header, answer.rows)
+            write_policy(arguments.policy, answer.header, answer.rows, arguments.force)
     return json.dumps(answer.fields(), indent=2, allow_nan=False) if arguments.json else answer.report
 
 

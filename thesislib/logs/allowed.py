@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from thesislib.logs.labels import sorted_labels, to_label
+from thesislib.logs.labels import Labels, sorted_labels
 from thesislib.models.arguments import Flags
 
 MAX_PAIRS = 5_000_000
@@ -13,20 +13,24 @@ MAX_PAIRS = 5_000_000
 Allowed = dict[str, tuple[str, ...]]
 
 
-def check_allowed(allowed: Mapping[Any, Iterable[Any]], needed: Iterable[str]) -> Allowed:
+def check_allowed(allowed: Mapping[Any, Iterable[Any]], needed: Sequence[str], actions: Sequence[str] = ()) -> Allowed:
     """Return each state's allowed actions as sorted labels. Every ``needed`` state must have one.
+
+    Labels are spelt as in ``needed`` and ``actions``.
 
     >>> check_allowed({1: [10, 2]}, needed=["1"])
     {'1': ('2', '10')}
     """
     if not isinstance(allowed, Mapping):
         raise ValueError(f"allowed must map each state to a list of actions, not be a {type(allowed).__name__}")
-    result = {}
-    for state, actions in allowed.items():
-        if isinstance(actions, str) or not isinstance(actions, Iterable):
-            raise ValueError(f"allowed[{state!r}] must be a list of actions, not {actions!r}")
-        if labels := sorted_labels({to_label(action) for action in actions}):
-            result[to_label(state)] = labels
+    result: Allowed = {}
+    state_label, action_label = Labels("allowed", "state", needed), Labels("allowed", "action", actions)
+    for state, listed in allowed.items():
+        if isinstance(listed, str | bytes | Mapping) or not isinstance(listed, Iterable):
+            raise ValueError(f"allowed[{state!r}] must be a list of actions, not {listed!r}")
+        label = state_label(state)
+        if labels := sorted_labels({*map(action_label, listed), *result.get(label, ())}):
+            result[label] = labels
     for state in needed:
         if state not in result:
             raise ValueError(f"allowed leaves state {state!r} with no action; list at least one for every state")

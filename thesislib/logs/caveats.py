@@ -1,7 +1,10 @@
 """What a certificate assumes, and the signs in a log that an assumption may fail."""
 
+from collections.abc import Collection
+
 import numpy as np
 
+from thesislib.logs.allowed import Allowed
 from thesislib.logs.labels import lookalikes
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
@@ -24,11 +27,12 @@ def assumptions(objective: Objective, order: str, own_candidates: bool) -> list[
         f"Every possible run of rewards has a discounted sum from {objective.low:g} to {objective.high:g}.",
         "The log is complete: nothing was dropped because of how it turned out, and no episode was copied.",
         ORDERS[order],
-        f"{chosen} were chosen without looking at this log's results. Each run with others spends delta again.",
+        f"{chosen} were chosen without looking at this log's results. Each run with others, or with another seed, "
+        "spends delta again.",
     ]
 
 
-def warnings(log: Log, objective: Objective, order: str) -> list[str]:
+def warnings(log: Log, objective: Objective, order: str, allowed: Allowed | None = None) -> list[str]:
     """List what looks wrong with a log, though it could be right.
 
     >>> from thesislib.logs.reading import read_log
@@ -36,6 +40,8 @@ def warnings(log: Log, objective: Objective, order: str) -> list[str]:
     []
     """
     found = lookalikes("state", log.states) + lookalikes("action", log.actions)
+    if unseen := set().union(*(allowed or {}).values()) - set(log.actions):
+        found.append(f"The log never shows the allowed action {min(unseen)!r}. Check its spelling.")
     if order == "started" and log.n_episodes >= ENOUGH_EPISODES:
         for returns in objective.best_case_returns(log), np.add.reduceat(log.reward, log.starts[:-1]):
             changes = np.diff(returns)
@@ -55,3 +61,16 @@ def warnings(log: Log, objective: Objective, order: str) -> list[str]:
                 f"bounds may be false: set the horizon to {length}, or do not mark those steps."
             )
     return found
+
+
+def unmatched_states(name: str, planned: Collection[str], states: Collection[str]) -> list[str]:
+    """Warn if a candidate both lacks a state of the log and names one that the log lacks.
+
+    >>> unmatched_states("mine", ["good", "wron"], ["good", "worn"])
+    ["'mine' has no action for the state 'worn', but names 'wron', which the log never shows. Check its spelling."]
+    """
+    lacking, strange = set(states) - set(planned), set(planned) - set(states)
+    if not (lacking and strange):
+        return []
+    problem = f"has no action for the state {min(lacking)!r}, but names {min(strange)!r}, which the log never shows"
+    return [f"{name!r} {problem}. Check its spelling."]

@@ -9,13 +9,13 @@ import numpy as np
 from thesislib.logs import caveats
 from thesislib.logs.allowed import allowed_table, check_allowed, check_size
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
-from thesislib.logs.labels import refuse_misspelt, sorted_labels, to_label
+from thesislib.logs.labels import Labels, sorted_labels
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
 from thesislib.logs.reading import read_log
 from thesislib.logs.report import certificate_report
 from thesislib.logs.sources import Source
-from thesislib.logs.splitting import split_log
+from thesislib.logs.splitting import shuffle_seed, split_log
 from thesislib.logs.trials import Candidates, behaviour_bound, run_trials
 from thesislib.models.arguments import Seed, check_floats, check_number
 
@@ -70,10 +70,12 @@ class Certificate:
         What the bounds rest on, and any signs that it fails.
     episodes, rows, gamma, horizon, returns, order, delta
         The log's size and the settings.
+    seed
+        Pass it to :func:`certify` to repeat this run. None under ``order="started"``, which shuffles nothing.
 
     Examples
     --------
-    >>> result = certify("examples/machine-log.csv", gamma=0.9, returns=(-20, 100), order="any")
+    >>> result = certify("examples/machine-log.csv", gamma=0.9, returns=(-20, 100), order="any", seed=0)
     >>> result.verdict, result.action("worn")
     ('certified improvement', 'service')
     """
@@ -99,13 +101,14 @@ class Certificate:
     returns: tuple[float, float]
     order: str
     delta: float
+    seed: int | None
 
     def action(self, state: object) -> str:
-        """Return the action in any state, also one that the log never shows. ``3.0`` for ``3`` is refused."""
-        label = to_label(state)
-        if label not in self.policy:
-            refuse_misspelt("this call", "state", [label], self.policy)
-        return self.policy.get(label, self.fallback)
+        """Return the action in one state, given as its label or as the object that named it in the log.
+
+        A state that the log never shows gets ``fallback``. A missing value or a whole column is refused.
+        """
+        return self.policy.get(Labels("this call", "state", self.policy)(state), self.fallback)
 
     def __repr__(self) -> str:
         return certificate_report(self).text()
@@ -125,7 +128,7 @@ def certify(
     allowed: Mapping[Any, Iterable[Any]] | None = None,
     candidates: Candidates | None = None,
     split: int | None = None,
-    seed: Seed = 0,
+    seed: Seed | None = None,
     progress: Callable[[str], None] = lambda stage: None,
 ) -> Certificate:
     """Learn a policy from a log, bound its value from below, and bound the logged behaviour's from above.
@@ -158,13 +161,14 @@ def certify(
         The number of training episodes, if it was fixed before the results were known. By default, ``"any"`` tries an
         eighth and a half of the log, and ``"started"`` takes the largest power of two up to a half.
     seed
-        For the shuffle.
+        For the shuffle of ``"any"``. By default it is drawn by chance, which the guarantee needs, so two runs differ a
+        little. Pass a result's ``seed`` to repeat that run. Each run with a new seed spends delta again.
     progress
         Called with a description of each stage as it begins.
 
     Examples
     --------
-    >>> result = certify("examples/machine-log.csv", gamma=0.9, returns=(-20, 100), order="any")
+    >>> result = certify("examples/machine-log.csv", gamma=0.9, returns=(-20, 100), order="any", seed=0)
     >>> result.policy
     {'broken': 'scrap', 'good': 'run', 'worn': 'service'}
     >>> result.lower > result.behaviour_upper
@@ -185,12 +189,9 @@ def certify(
     S, A = len(log.states), len(log.actions)
     visits = np.bincount(log.state * A + log.action, minlength=S * A).reshape(S, A)
     states = [log.states[s] for s in np.flatnonzero(log.reached)]
-    mask = None if allowed is None else check_allowed(allowed, needed=states)
-    if mask is not None:
-        refuse_misspelt("allowed", "state", mask, log.states)
-        refuse_misspelt("allowed", "action", set().union(*mask.values()), log.actions)
+    mask = None if allowed is None else check_allowed(allowed, states, log.actions)
 
-    warnings = caveats.warnings(log, objective, order)
+    warnings, seed = caveats.warnings(log, objective, order, mask), shuffle_seed(seed)
     log, splits = split_log(log, order, delta, seed, split)
     tried = candidates or DEFAULT_CANDIDATES
     trials = [trial for part in splits for trial in run_trials(log, part, tried, objective, mask, progress)]
@@ -218,7 +219,7 @@ def certify(
         walkers=best.walkers,
         forbidden_rows=int(visits[~allowed_table(mask, log.states, log.actions)].sum()),
         assumptions=caveats.assumptions(objective, order, candidates is not None),
-        warnings=warnings,
+        warnings=warnings + caveats.unmatched_states(best.name, best.rule.planned, states),
         episodes=log.n_episodes,
         rows=len(log.state),
         gamma=float(objective.gamma),
@@ -226,4 +227,5 @@ def certify(
         returns=(low, high),
         order=order,
         delta=delta,
+        seed=seed if order == "any" else None,
     )

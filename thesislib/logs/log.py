@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from thesislib.logs.labels import as_text
 from thesislib.logs.sources import Origin
 
 ROW_TYPES = dict(state=np.int32, action=np.int32, reward=np.float64, next_state=np.int32, terminated=np.bool_)
@@ -38,6 +39,9 @@ class Log:
     row: NDArray[np.int32] | None = None  # each row's position in the origin, if that is not its own
 
     def __post_init__(self) -> None:
+        for name in ("states", "actions"):
+            labels = getattr(self, name)
+            object.__setattr__(self, name, tuple(s if type(s) is str else as_text(s) for s in labels))
         for name, dtype in {"starts": np.int64, **ROW_TYPES}.items():
             array: NDArray[Any] = np.array(getattr(self, name), dtype=dtype)
             array.flags.writeable = False

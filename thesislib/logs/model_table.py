@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from thesislib.logs.allowed import allowed_table, check_allowed, check_size
 from thesislib.logs.reading import fill_final_states
-from thesislib.logs.sources import Source
+from thesislib.logs.sources import ENCODING, Source
 from thesislib.logs.table import Kind, Table, read_table
 from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints
 from thesislib.models.mdp import MDP
@@ -128,7 +128,7 @@ class ModelTable:
         return checked
 
 
-def read_model(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = "utf-8") -> ModelTable:
+def read_model(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = ENCODING) -> ModelTable:
     """Read a model from a file or data frame, as :func:`thesislib.read_log` reads a log.
 
     The columns are ``state``, ``action``, ``next_state``, ``probability``, ``reward`` and, optionally, ``terminated``.

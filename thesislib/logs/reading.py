@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thesislib.logs.log import ROW_TYPES, Log
-from thesislib.logs.sources import Source
+from thesislib.logs.sources import ENCODING, Source
 from thesislib.logs.table import BLANK, Kind, Table, read_table
 
 LOG_COLUMNS: dict[str, Kind] = {
@@ -21,7 +21,7 @@ LOG_COLUMNS: dict[str, Kind] = {
 ALLOWED_COLUMNS: dict[str, Kind] = {"state": "state", "action": "action", "allowed": "flag"}
 
 
-def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = "utf-8") -> Log:
+def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = ENCODING) -> Log:
     """Read logged episodes from a CSV, TSV or Parquet file, or from a data frame.
 
     The table has one row for each step, and the columns ``episode``, ``step``, ``state``, ``action``, ``reward``,
@@ -36,7 +36,7 @@ def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encodi
     columns
         The source's names for any columns that it names otherwise, such as ``{"episode": "patient"}``.
     encoding
-        Of a text file: ``"utf-8"``, ``"utf-16"`` or ``"latin-1"``.
+        Of a text file that is neither UTF-8 nor UTF-16, such as ``"cp1251"`` or ``"shift-jis"``.
 
     Raises
     ------
@@ -50,7 +50,7 @@ def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encodi
     >>> log.n_episodes, log.states
     (1000, ('broken', 'good', 'retired', 'worn'))
     """
-    table = read_table(source, LOG_COLUMNS, columns=columns, encoding=encoding)
+    table = read_table(source, LOG_COLUMNS, harmless=["allowed", "discount"], columns=columns, encoding=encoding)
     fill_final_states(table)
     order, starts = _arrange(table)
     arrays = {name: table.columns.pop(name)[order] for name in ROW_TYPES}
@@ -100,7 +100,7 @@ def _runs(episode: NDArray[np.uint64], first: float) -> tuple[NDArray[np.int64],
     return starts, expected
 
 
-def read_allowed(source: Source, *, encoding: str = "utf-8") -> dict[str, list[str]]:
+def read_allowed(source: Source, *, encoding: str = ENCODING) -> dict[str, list[str]]:
     """Read the allowed actions from a table with one row for each allowed ``state`` and ``action``.
 
     If there is also a column ``allowed``, only the rows where it is true count.
@@ -108,7 +108,9 @@ def read_allowed(source: Source, *, encoding: str = "utf-8") -> dict[str, list[s
     >>> read_allowed("examples/machine-allowed.csv")["good"]
     ['run']
     """
-    table = read_table(source, ALLOWED_COLUMNS, optional=["allowed"], encoding=encoding)
+    table = read_table(
+        source, ALLOWED_COLUMNS, optional=["allowed"], harmless=["terminated", "discount"], encoding=encoding
+    )
     pairs = np.column_stack([table.columns["state"], table.columns["action"]])
     allowed: dict[str, list[str]] = {state: [] for state in table.states}
     for state, action in np.unique(pairs[table.columns.get("allowed", slice(None))], axis=0):

@@ -60,6 +60,8 @@ def certificate_report(result: "Certificate") -> Report:
         f"A state with no planned action takes its first allowed one or, with no such list, '{result.fallback}'."
         + (f" The policy has {len(result.unplanned):,} of these." if result.unplanned else ""),
     ]
+    if result.seed is not None:
+        facts.append(f"The episodes were shuffled with seed {result.seed}. Pass it to repeat this run.")
     if result.forbidden_rows:
         facts.append(
             f"{result.forbidden_rows:,} rows take an action that is not allowed. They count for the behaviour."

@@ -7,6 +7,7 @@ import numpy as np
 from thesislib.logs.log import ROW_TYPES, Log
 from thesislib.logs.model_table import ModelTable
 from thesislib.logs.sources import connect
+from thesislib.logs.writing import whole_file
 from thesislib.models.arguments import Floats, Seed, check_int, check_seed
 
 
@@ -44,8 +45,8 @@ def sample_log(model: ModelTable, behaviour: Floats, initial: Floats, episodes: 
     return Log(model.states, model.actions, starts, **{name: getattr(model, name)[rows] for name in ROW_TYPES})
 
 
-def write_log(log: Log, path: str | PathLike[str]) -> None:
-    """Write a log as CSV or, by the file's extension, as Parquet.
+def write_log(log: Log, path: str | PathLike[str], *, force: bool = False) -> None:
+    """Write a log as CSV or, by the file's extension, as Parquet. Only ``force`` lets it replace a file.
 
     >>> import tempfile
     >>> from thesislib.logs.reading import read_log
@@ -57,10 +58,10 @@ def write_log(log: Log, path: str | PathLike[str]) -> None:
     episode = np.repeat(np.arange(log.n_episodes), log.lengths)
     columns = {name: getattr(log, name) for name in ROW_TYPES}
     columns |= {"episode": episode, "step": np.arange(len(episode)) - log.starts[episode]}
-    with connect() as connection:
+    with whole_file(path, force) as draft, connect() as connection:
         connection.register("numbered", columns)
         connection.execute(
             "COPY (SELECT episode, step, $states[state + 1] AS state, $actions[action + 1] AS action, reward, "
             "$states[next_state + 1] AS next_state, terminated FROM numbered) TO $path",
-            {"states": list(log.states), "actions": list(log.actions), "path": str(path)},
+            {"states": list(log.states), "actions": list(log.actions), "path": str(draft)},
         )

@@ -1,5 +1,6 @@
 """Put a log's episodes in an order that the proof allows, and fix where training ends."""
 
+import secrets
 import zlib
 from dataclasses import dataclass
 
@@ -31,14 +32,28 @@ class Split:
     scale: float
 
 
-def split_log(log: Log, order: str, delta: float, seed: Seed = 0, split: int | None = None) -> tuple[Log, list[Split]]:
+def shuffle_seed(seed: Seed | None) -> int:
+    """Return the number that repeats a shuffle. By default it is drawn by chance, as the guarantee needs.
+
+    With a fixed seed the shuffle is a function of the outcomes, and some laws then fool the bound far too often.
+
+    >>> shuffle_seed(7)
+    7
+    """
+    if seed is None:
+        return secrets.randbits(32)
+    rng = check_seed(seed)
+    return int(rng.integers(2**32) if isinstance(seed, np.random.Generator) else seed)
+
+
+def split_log(log: Log, order: str, delta: float, seed: int, split: int | None = None) -> tuple[Log, list[Split]]:
     """Return the log in the order to use, and the splits to try. ``split`` declares the number of training episodes.
 
     >>> from thesislib.logs.reading import read_log
     >>> log = read_log("examples/machine-log.csv")
-    >>> [(s.size, s.delta) for s in split_log(log, "any", delta=0.05)[1]]
+    >>> [(s.size, s.delta) for s in split_log(log, "any", delta=0.05, seed=0)[1]]
     [(500, 0.025), (125, 0.025)]
-    >>> [(s.size, s.delta) for s in split_log(log, "started", delta=0.09)[1]]
+    >>> [(s.size, s.delta) for s in split_log(log, "started", delta=0.09, seed=0)[1]]
     [(256, 0.001)]
     """
     if order not in ORDERS:

@@ -1,5 +1,6 @@
 """Read named, typed columns from a user's table. Logs, models and lists of allowed actions all come through here."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,14 +9,13 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from thesislib.logs.header import Wanted
 from thesislib.logs.labels import sorted_labels, to_label
-from thesislib.logs.sources import OVERFLOW, Origin, Source, TextOrigin, column_key, connect, open_source
+from thesislib.logs.sources import ENCODING, OVERFLOW, Origin, Source, TextOrigin, open_source
 
 MAX_ROWS = 50_000_000
 MAX_LABELS = 1_000_000
-FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], 1) | dict.fromkeys(
-    ["false", "f", "no", "n", "0", "0.0"], 0
-)
+FLAGS = {0: r"false|f|no|n|0([.,]0*)?", 1: r"true|t|yes|y|1([.,]0*)?"}
 BLANK = -1
 
 # A key only tells rows apart. The other two kinds of label each have one numbering, which their columns share.
@@ -46,24 +46,25 @@ def read_table(
     kinds: Mapping[str, Kind],
     *,
     optional: Collection[str] = (),
+    harmless: Collection[str] = (),
     columns: Mapping[str, str] | None = None,
-    encoding: str = "utf-8",
+    encoding: str = ENCODING,
 ) -> Table:
     """Read the columns named in ``kinds``. ``columns`` maps any of them to the name that it has in the source.
 
-    >>> table = read_table("examples/machine.csv", {"state": "state", "reward": "number"})
+    Any other column that plainly means something is refused, unless its meaning is listed as ``harmless``.
+
+    >>> table = read_table("examples/machine.csv", {"state": "state", "reward": "number"}, harmless=["terminated"])
     >>> table.states, float(table.columns["reward"][0])
     (('broken', 'good', 'worn'), 10.0)
     """
     if unknown := set(columns or ()) - set(kinds):
         raise ValueError(f"columns: {min(unknown)!r} is not one of {', '.join(kinds)}")
     names = {column: column for column in kinds} | dict(columns or {})
-    keys = [column_key(name) for name in names.values()]
+    wanted = Wanted(names, set(optional) - set(columns or ()), harmless)
     try:
-        with connect() as connection:
-            origin, header = open_source(connection, source, keys, encoding)
-            places = _locate(origin, header, names, set(optional) - set(columns or ()))
-            return _Reader(connection, origin, places, kinds).read()
+        with open_source(source, wanted, encoding) as (connection, origin):
+            return _Reader(connection, origin, kinds).read()
     except duckdb.Error as error:
         # DuckDB names the place, quotes any number of lines, gives the cause, and then lists its own options.
         lines = str(error).split("Possible")[0].split("  file =")[0].strip().splitlines()
@@ -71,46 +72,28 @@ def read_table(
         raise ValueError(f"cannot read the table: {cause}") from error
 
 
-def _locate(origin: Origin, header: list[str], names: Mapping[str, str], optional: Collection[str]) -> dict[str, str]:
-    """Find the view's column for each wanted one."""
-    keys, places = [column_key(name) for name in header], {}
-    for column, name in names.items():
-        if keys.count(column_key(name)) > 1:
-            raise ValueError(f"{origin.name} has more than one column named {name!r}")
-        if column_key(name) in keys:
-            places[column] = f"c{keys.index(column_key(name))}"
-        elif column == "terminated" and "done" in keys:
-            raise ValueError(
-                f"{origin.name} has a column 'done' but none named {name!r}. If 'done' marks only true endings, and "
-                "never a time limit or another cut, map the column terminated=done; if not, add a 'terminated' column"
-            )
-        elif column not in optional:
-            shown = ", ".join(repr(cell[:40]) for cell in header[:20])
-            hint = f"; rename one, or map the column {column}=NAME" if "reward" in names else ""
-            raise ValueError(f"{origin.name} has no column {name!r}, only {shown}{hint}")
-    if len(set(places.values())) < len(places):
-        raise ValueError(f"columns: one column of {origin.name} is given two roles in {dict(names)}")
-    return places
-
-
 def _with_mark(cell: str, decimal: str, thousands: str) -> str:
     """Return the SQL that reads a cell with the given marks, or gives NaN."""
     gap = f"[{thousands} \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
     number = rf"[-+]?(\d*|[1-9]\d?\d?({gap}\d\d\d)+)([{decimal}]\d*)?([eE][-+]?\d+)?"
-    plain = f"replace(regexp_replace({cell}, '{gap}', '', 'g'), ',', '.')"
-    return f"coalesce(CASE WHEN regexp_full_match({cell}, '{number}') THEN try_cast({plain} AS DOUBLE) END, 'nan')"
+    tidy = f"replace(trim({cell}), '\N{MINUS SIGN}', '-')"
+    plain = f"try_cast(replace(regexp_replace({tidy}, '{gap}', '', 'g'), ',', '.') AS DOUBLE)"
+    quick = f"CASE WHEN NOT contains({cell}, '{thousands}') THEN try_cast(replace({cell}, ',', '.') AS DOUBLE) END"
+    return f"coalesce({quick}, CASE WHEN regexp_full_match({tidy}, '{number}') THEN {plain} END, 'nan')"
+
+
+def _flag(cell: str) -> int:
+    label = to_label(cell).lower()
+    return next((flag for flag, words in FLAGS.items() if re.fullmatch(words, label)), 2 if label else BLANK)
 
 
 class _Reader:
     """Two scans of the view: one collects the distinct labels, and one turns every cell into a number."""
 
-    def __init__(
-        self, connection: duckdb.DuckDBPyConnection, origin: Origin, places: dict[str, str], kinds: Mapping[str, Kind]
-    ) -> None:
-        self.connection, self.origin, self.places = connection, origin, places
-        self.kinds = {column: kinds[column] for column in places}
-        view = connection.table("source")
+    def __init__(self, connection: duckdb.DuckDBPyConnection, origin: Origin, kinds: Mapping[str, Kind]) -> None:
+        self.connection, self.origin, view = connection, origin, connection.table("source")
         self.types = dict(zip(view.columns, map(str, view.types)))
+        self.kinds = {column: kind for column, kind in kinds.items() if column in self.types}
 
     def read(self) -> Table:
         spellings = self._spellings()
@@ -123,17 +106,10 @@ class _Reader:
                 int(overflow.argmax()), "more cells than the header; quote any that hold a separator"
             )
 
-        labels = {
-            kind: sorted_labels({to_label(s) for c in spellings if self.kinds[c] == kind for s in spellings[c]} - {""})
-            for kind in ("state", "action")
-        }
-        for column, cells in spellings.items():
-            if self.kinds[column] == "flag":
-                codes = [FLAGS.get(to_label(cell).lower(), 2) if cell.strip() else BLANK for cell in cells]
-            else:
-                number = {label: code for code, label in enumerate(labels[self.kinds[column]])}
-                codes = [number.get(to_label(cell), BLANK) for cell in cells]
-            arrays[column] = np.array(codes, dtype=np.int32)[arrays[column]]
+        labels = {kind: self._number(kind, spellings, arrays) for kind in ("state", "action")}
+        flags = [column for column, kind in self.kinds.items() if kind == "flag"]
+        for column in flags:
+            arrays[column] = np.array(list(map(_flag, spellings[column])), np.int8)[arrays[column]]
 
         blank = {column: self._blank(column, values) for column, values in arrays.items()}
         kept = ~np.logical_and.reduce(list(blank.values()))
@@ -141,17 +117,28 @@ class _Reader:
             raise ValueError(f"{self.origin.name} has no rows below its header")
         for column in arrays:
             if column != "next_state" and (missing := blank[column] & kept).any():
-                raise self.origin.error(int(missing.argmax()), f"{column} is missing")
-            arrays[column] = self._checked(column, arrays[column], kept)
-            if not kept.all():
+                raise self.origin.error(int(missing.argmax()), f"{column} is missing (remove any totals or notes)")
+        for column in flags:
+            self._refuse(column, arrays[column] > 1, "is neither true nor false; write true/false, yes/no or 1/0")
+            arrays[column] = arrays[column] == 1
+        self._reread_formatted({c: values for c, values in arrays.items() if self.kinds[c] == "number"}, kept)
+        if not kept.all():
+            for column in arrays:
                 arrays[column] = arrays[column][kept]
         return Table(arrays, labels["state"], labels["action"], np.flatnonzero(kept).astype(np.int32), self.origin)
 
+    def _number(self, kind: str, spellings: dict[str, list[str]], arrays: dict[str, Any]) -> tuple[str, ...]:
+        """Return the labels of one kind, and renumber its columns by them."""
+        named = {column: list(map(to_label, spellings[column])) for column in spellings if self.kinds[column] == kind}
+        labels = sorted_labels(set().union(*named.values()) - {""})
+        number = {label: code for code, label in enumerate(labels)}
+        for column, cells in named.items():
+            arrays[column] = np.array([number.get(cell, BLANK) for cell in cells], np.int32)[arrays[column]]
+        return labels
+
     def _text(self, column: str) -> str:
-        place = self.places[column]
-        if self.types[place] in ("FLOAT", "DOUBLE"):  # one missing value makes pandas write the label 3 as 3.0
-            return rf"coalesce(regexp_replace(nullif({place}, 'nan')::VARCHAR, '\.0$', ''), '')"
-        return f"coalesce({place}::VARCHAR, '')"
+        cell = f"nullif({column}, 'nan')" if self.types[column] in ("FLOAT", "DOUBLE") else column
+        return f"coalesce({cell}::VARCHAR, '')"
 
     def _spellings(self) -> dict[str, list[str]]:
         """List each label column's distinct cells, and declare them as an enum that numbers them."""
@@ -179,13 +166,14 @@ class _Reader:
             raise ValueError(f"{self.origin.name} has {rows:,} rows; the limit is {MAX_ROWS:,}")
 
     def _expression(self, column: str) -> str:
-        place = self.places[column]
         if self.kinds[column] == "key":
             text = self._text(column)
             return f"CASE WHEN {text} >= '!' AND NOT suffix({text}, ' ') THEN hash({text}) ELSE hash(trim({text})) END"
         if self.kinds[column] == "number":  # NaN stands for an empty cell, and infinity for one that is no number
-            unread = f"CASE WHEN trim({place}::VARCHAR) <> '' THEN 'inf' ELSE 'nan' END::DOUBLE"
-            return f"coalesce(nullif(try_cast({place} AS DOUBLE), 'nan'), {unread})"
+            unread = f"CASE WHEN trim({column}::VARCHAR) <> '' THEN 'inf' ELSE 'nan' END::DOUBLE"
+            if isinstance(self.origin, TextOrigin) and self.origin.may_have_decimal_commas:
+                column = f"CASE WHEN NOT contains({column}, '.') THEN {column} END"  # a point may mark thousands
+            return f"coalesce(nullif(try_cast({column} AS DOUBLE), 'nan'), {unread})"
         return f"enum_code({self._text(column)}::{column}_cell)"
 
     def _blank(self, column: str, values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -193,34 +181,31 @@ class _Reader:
             return np.asarray(np.isnan(values))
         return np.asarray(values == (self._one("SELECT hash('')")[0] if self.kinds[column] == "key" else BLANK))
 
-    def _checked(self, column: str, values: NDArray[Any], kept: NDArray[np.bool_]) -> NDArray[Any]:
-        if self.kinds[column] == "flag":
-            self._refuse(column, values > 1, "is neither true nor false; write true/false, yes/no or 1/0")
-            return np.asarray(values == 1)
-        # Where semicolons separate the cells, a point may well mark thousands.
-        semicolons = isinstance(self.origin, TextOrigin) and self.origin.separator == ";"
-        if self.kinds[column] == "number" and (np.isinf(values).any() or (semicolons and (values % 1 > 0).any())):
-            return self._formatted_numbers(column, kept)
-        return values
-
-    def _formatted_numbers(self, column: str, kept: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """Read numbers as spreadsheets format them, with whichever decimal mark fits the whole column."""
-        cell = f"replace(trim({self._text(column)}), '\N{MINUS SIGN}', '-')"
-        query = f"SELECT {_with_mark('x', '.', ',')} AS point, {_with_mark('x', ',', '.')} AS comma"
-        point, comma = self.connection.sql(f"{query} FROM (SELECT {cell} AS x FROM source)").fetchnumpy().values()
-        best = min(point, comma, key=lambda values: (kept & ~np.isfinite(values)).sum())
-        self._refuse(column, kept & ~np.isfinite(best), "is not a finite number, written like -1234.5 throughout")
-        if best is point and np.isfinite(comma[kept]).all():
-            problem = (
-                "is ambiguous: its mark may stand for decimals or thousands; add a decimal place, or drop the mark"
-            )
-            self._refuse(column, kept & (point != comma), problem)
-        return np.asarray(best)
+    def _reread_formatted(self, numbers: dict[str, NDArray[np.float64]], kept: NDArray[np.bool_]) -> None:
+        """Read numbers as spreadsheets format them. Where both decimal marks fit a column, the other columns decide."""
+        if not any(np.isinf(values).any() for values in numbers.values()):
+            return
+        readings, shown = {}, set()
+        for column in numbers:
+            point, comma = _with_mark(self._text(column), ".", ","), _with_mark(self._text(column), ",", ".")
+            both: Any = self.connection.sql(f"SELECT {point} AS point, {comma} AS comma FROM source").fetchnumpy()
+            faults = {mark: kept & ~np.isfinite(values) for mark, values in both.items()}
+            fewest = min(faults.values(), key=np.count_nonzero)
+            self._refuse(column, fewest, "is not a finite number, written like -1234.5 throughout")
+            readings[column] = {mark: values for mark, values in both.items() if not faults[mark].any()}
+            shown |= set(readings[column]) if len(readings[column]) == 1 else set()
+        for column, fits in readings.items():
+            if len(fits) == 2 and len(shown) == 1:
+                fits = {mark: fits[mark] for mark in shown}
+            if len(fits) == 2 and (shown or np.isinf(numbers[column]).any()):
+                problem = "is ambiguous: its mark may stand for decimals or thousands; add a decimal place, or drop it"
+                self._refuse(column, kept & (fits["point"] != fits["comma"]), problem)
+            numbers[column][:] = next(iter(fits.values()))
 
     def _refuse(self, column: str, faulty: NDArray[np.bool_], problem: str) -> None:
         if faulty.any():
             index = int(faulty.argmax())
-            (cell,) = self._one(f"SELECT {self.places[column]}::VARCHAR FROM source LIMIT 1 OFFSET {index}")
+            (cell,) = self._one(f"SELECT {column}::VARCHAR FROM source LIMIT 1 OFFSET {index}")
             raise self.origin.error(index, f"{column} {cell[:40]!r} {problem}")
 
     def _one(self, query: str) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +13,7 @@ import numpy as np
 from thesislib.logs.allowed import Allowed
 from thesislib.logs.bound import OFFSETS, choose_offset, running_bound
 from thesislib.logs.candidates import Learner
-from thesislib.logs.labels import refuse_misspelt, to_label
+from thesislib.logs.labels import Labels, to_label
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
 from thesislib.logs.replay import Walkers, replay
@@ -171,9 +172,21 @@ def _checked(name: str, policy: object, log: Log, allowed: Allowed | None) -> di
         raise ValueError(
             f"candidate {name!r} must give a mapping from states to actions, not a {type(policy).__name__}"
         )
-    planned = {to_label(state): to_label(action) for state, action in policy.items()}
-    refuse_misspelt(f"candidate {name!r}", "state", planned, log.states)
-    refuse_misspelt(f"candidate {name!r}", "action", planned.values(), log.actions)
+    place = f"candidate {name!r}"
+    actions = set(log.actions).union(*(allowed or {}).values())
+    state_label, action_label = Labels(place, "state", log.states), Labels(place, "action", actions)
+    planned: dict[str, str] = {}
+    for key, choice in policy.items():
+        if isinstance(choice, Mapping) and to_label(choice) not in actions:
+            raise ValueError(f"{place} is randomised in state {key!r}, but a candidate takes one action in each state")
+        state, action = state_label(key), action_label(choice)
+        if planned.setdefault(state, action) != action:
+            raise ValueError(f"{place} names the state {state!r} twice, with different actions")
+        if action not in actions and state in state_label.known:
+            raise ValueError(
+                f"{place} takes action {action!r} in state {state!r}, but the log never shows it; the nearest is "
+                f"{get_close_matches(action, actions, 1, 0)[0]!r}. If it is no misspelling, list it as allowed"
+            )
     if planned and planned.keys().isdisjoint(log.states):
         raise ValueError(f"candidate {name!r} names none of the log's states, such as {log.states[0]!r}")
     for state, action in planned.items():

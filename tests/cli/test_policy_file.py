@@ -1,0 +1,73 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from thesislib.cli.policy_file import check_destination, read_policy, write_policy
+
+HEADER = ["state", "action"]
+KILLED = """
+import os, pathlib, sys
+from thesislib.cli.policy_file import write_policy
+rows = (os._exit(9) if n == 10_000 else [n, "run"] for n in range(20_000))
+write_policy(pathlib.Path(sys.argv[1]), ["state", "action"], rows, force=True)
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "policy.csv").write_text("mine")
+    return tmp_path / "policy.csv"
+
+
+def test_a_kill_leaves_the_old_file_whole(path):
+    assert subprocess.run([sys.executable, "-c", KILLED, path]).returncode == 9
+    assert path.read_text() == "mine"
+
+
+def test_a_file_that_appeared_during_the_work_is_kept(path):
+    with pytest.raises(ValueError, match="exists"):
+        write_policy(path, HEADER, [["low", "wait"]])
+    assert path.read_text() == "mine" and list(path.parent.iterdir()) == [path]
+
+
+def test_replacing_keeps_links_and_permissions(path):
+    link = path.with_name("link.csv")
+    link.symlink_to(path)
+    path.chmod(0o600)
+    write_policy(link, HEADER, [["low", "wait"]], force=True)
+    assert link.is_symlink() and read_policy(path) == {"low": "wait"} and path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_policy(pipe, HEADER, [["low", "wait"]], force=True)
+        assert b"wait" in reader.read() and pipe.is_fifo()
+
+
+def test_an_input_named_from_the_home_folder_is_never_replaced(path, monkeypatch):
+    monkeypatch.setenv("HOME", str(path.parent))
+    with pytest.raises(ValueError, match="also an input"):
+        check_destination(path, ["~/policy.csv"], force=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '\ufeff"state","action","visits"\r\n"low","wait",12\r\n',
+        '\ufeff"step","state","action","value"\r\n0,"low","wait",2.0\r\n1,"low","wait",1.0\r\n',
+        "state,action,probability\nlow,call,0\nlow,wait,1\n",
+    ],
+)
+def test_a_file_with_one_action_for_each_state_is_a_policy(path, text):
+    path.write_bytes(text.encode())
+    assert read_policy(path) == {"low": "wait"}
+
+
+@pytest.mark.parametrize("text", ["probability\nlow,call,0.75", "step\nlow,call,0\nlow,wait,1"])
+def test_a_policy_that_varies_is_refused(path, text):
+    path.write_text(f"state,action,{text}\n")
+    with pytest.raises(ValueError, match="'low' must have one action"):
+        read_policy(path)
