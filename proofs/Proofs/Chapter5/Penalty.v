@@ -30,7 +30,8 @@ Section Penalty.
     pose proof (empirical_bernstein d n q ltac:(lra) q_pos V H H_pos V_range) as concentration.
     apply (likely_impl (likely_and (iid_length d n) concentration)).
     - replace (n * q ^ 2) with L by (rewrite q_eq; field; lra). generalize (exp_pos (- L)). nra.
-    - intros xs (size & mean_close & variance_close). split; [exact size | | rewrite <- q_eq; lra].
+    - intros xs (size & mean_close & variance_close). split; [exact size | |].
+      2: { rewrite <- q_eq. generalize (pow2_ge_0 (H * q)). lra. }
       rewrite penalty_visited; rewrite size, <- ?q_eq; [| lra].
       apply Rmin_glb; [| now apply E_distance].
       etransitivity; [exact mean_close |]. apply Rplus_le_compat.
