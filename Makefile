@@ -7,7 +7,7 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocess
 NOTEBOOKS ?= chapters
 COMPILE := cd proofs && coq_makefile -f _CoqProject -o Makefile.coq && $(MAKE) -s -j $(shell getconf _NPROCESSORS_ONLN) -f Makefile.coq
 
-.PHONY: book test lint unit proofs record notebooks browser refresh lab pdf bench clean
+.PHONY: book test lint unit proofs record notebooks browser refresh lab pdf bench diffs clean
 
 book: .venv/installed
 	$(BUILD)
@@ -60,6 +60,9 @@ pdf: .venv/installed
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(JOBS)
+
+diffs:
+	git config diff.notebook.textconv "$(PYTHON) -I thesislib/book/notebook_text.py"
 
 clean:
 	rm -rf _build

@@ -25,6 +25,9 @@ sphinx:
   config:
     html_theme_options: {navbar_persistent: []}  # or there are two search boxes, and the menu is dead on phones
     html_context: {default_mode: light}  # or every page logs an error
+    html_show_search_summary: false  # search.js gives the excerpts
+    html_use_index: false
+    copybutton_exclude: .linenos, .gp, .go  # prompts and outputs
     html_static_path: [vendor]
     mathjax_path: mathjax/tex-mml-chtml-mathjax-tex.js
     mathjax3_config:

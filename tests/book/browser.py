@@ -38,6 +38,10 @@ CUT_OFF = """() => [...document.querySelectorAll("article :is(div, span.math, mj
   .filter(box => box.scrollWidth > box.clientWidth + 4 && getComputedStyle(box).overflowX != "visible")
   .map(box => box.textContent.trim().slice(0, 80))"""
 
+# Code and tables may scroll on a phone. A formula that is cut reads as another formula.
+CUT_FORMULAS = """() => [...document.querySelectorAll("article div.math mjx-container")]
+  .filter(box => box.scrollWidth > box.clientWidth + 4).map(box => box.textContent.trim().slice(0, 80))"""
+
 
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_):
@@ -47,7 +51,10 @@ class QuietHandler(SimpleHTTPRequestHandler):
 class Reader:
     def __init__(self, page, address):
         self.page, self.address, self.faults = page, address, []
-        page.on("request", lambda r: r.url.startswith((address, "data:")) or self.faults.append(f"request to {r.url}"))
+        page.on(
+            "request",
+            lambda r: r.url.startswith((address, "data:", "blob:")) or self.faults.append(f"request to {r.url}"),
+        )
         page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         page.on("console", lambda message: message.type == "error" and self.faults.append(f"console: {message.text}"))
         page.on("response", lambda r: r.status >= 400 and self.faults.append(f"{r.status} for {r.url}"))
@@ -64,23 +71,23 @@ class Reader:
         self.page.set_viewport_size({"width": 1280, "height": 900})
         return self.page.evaluate(CUT_OFF)
 
-    def overflow_on_a_phone(self):
-        self.page.set_viewport_size({"width": 390, "height": 800})
+    def overflow(self):
         return self.page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")
 
 
 @contextmanager
 def reading(site):
+    """Serve a site from within a folder, as GitHub Pages does, so that a link to the server's root breaks."""
     with (
-        ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server,
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site.parent)) as server,
         sync_playwright() as driver,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             browser = driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-            page = browser.new_page()
+            page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
             page.set_default_timeout(120_000)
-            yield Reader(page, f"http://127.0.0.1:{server.server_port}/")
+            yield Reader(page, f"http://127.0.0.1:{server.server_port}/{site.name}/")
             browser.close()
         finally:
             server.shutdown()

@@ -1,10 +1,16 @@
 """The built book, as a reader meets it."""
 
 import json
+import re
+import shutil
 
 import pytest
-from browser import needs_chromium, reading
+from browser import CUT_FORMULAS, CUT_OFF, needs_chromium, reading
 from miniature import ROOT
+
+from thesislib.book.harvest import harvest
+from thesislib.book.links import targets_of
+from thesislib.evidence.labels import number_of
 
 pytestmark = [pytest.mark.site, needs_chromium]
 SITE = ROOT / "_build/html"
@@ -12,7 +18,8 @@ SOURCES = sorted(path for pattern in ("*.md", "*/*.md", "*/*.ipynb") for path in
 PAGES = {path.relative_to(ROOT).with_suffix(".html").as_posix(): path for path in SOURCES}
 LEDGER = "chapters/reference/ledger.html"
 SLIDERS = [page for page, path in PAGES.items() if b'"slider": {' in path.read_bytes()]
-VIEWS = pytest.mark.parametrize(("mode", "width"), [("light", 1280), ("dark", 390)])
+EXAMPLES = [page for page, path in PAGES.items() if re.search(rb"```pycon|\.\. autofunction", path.read_bytes())]
+VIEWS = pytest.mark.parametrize(("mode", "width"), [("light", 1280), ("dark", 375)])
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +41,9 @@ def open_page(reader, page, mode, width):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_renders_alone_and_fits_the_screen(reader, page):
-    assert reader.visit(page, 390) == []
-    assert reader.overflow_on_a_phone() <= 0
+    assert reader.visit(page, 375) == []
+    assert reader.overflow() <= 0
+    assert reader.page.evaluate(CUT_FORMULAS) == []
     assert reader.cut_off_on_a_desktop() == []
     assert reader.page.locator("article img:not([alt]), article img[alt^='../']").count() == 0
 
@@ -89,13 +97,119 @@ def test_the_sliders_change_their_figures(reader, mode, width):
         assert all(first != last for first, last in zip(*shown))
 
 
-def test_search_finds_a_lemma(reader):
-    reader.page.goto(reader.address + "search.html?q=Freedman")
-    reader.page.wait_for_selector("ul.search a[href*='03-online-q-learning']")
+def test_a_slider_agrees_with_its_picture_after_back(reader):
+    page = open_page(reader, SLIDERS[0], "light", 1280)
+    slider = page.locator(".slider").first
+    slider.locator("input").press("End")
+    page.goto(reader.address + "chapters/intro.html")
+    page.go_back()
+    page.wait_for_function(
+        """slider => JSON.parse(slider.dataset.frames)[slider.querySelector("input").value].value
+             == slider.querySelector("output").value""",
+        arg=slider.element_handle(),
+        timeout=10_000,
+    )
+
+
+def test_the_ledgers_filters_live_in_the_address(reader, claims):
+    page = open_page(reader, LEDGER + "?chapter=6&level=none-such", "light", 1280)
+    page.select_option("[name=verdict]", "repaired")
+    page.locator(".filterable tbody tr:visible a").first.click()
+    page.wait_for_url("**/06-*/*")
+    page.go_back()
+    assert "chapter=6" in page.url and "verdict=repaired" in page.url
+    wanted = sum(claim["chapter"] == 6 and claim["verdict"] == "repaired" for claim in claims)
+    assert page.locator(".filterable tbody tr:visible").count() == wanted > 0
+
+
+def test_a_phone_shows_each_row_of_the_ledger_whole(reader):
+    page = open_page(reader, LEDGER, "light", 375)
+    edges = page.locator(".ledger td").evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().right)")
+    assert max(edges) <= 375
+
+
+def test_each_printed_name_is_the_first_hit_for_itself(reader):
+    found = harvest(ROOT)
+    names = {next(iter(target.roles)): label for label, target in targets_of(found, ROOT).items() if number_of(label)}
+    assert {"Theorem 10", "Lemma 33", "Algorithm 9", "Figure 5.1", "(5.40)"} <= names.keys()
+    reader.visit("search.html")
+    first = "names => names.map(name => Search._performSearch(...Search._parseQuery(name)).pop()?.[2])"
+    anchors = dict(zip(names, reader.page.evaluate(first, list(names))))
+    assert {name: at for name, at in anchors.items() if not re.search(f"{names[name]}r?$", at or "")} == {}
+
+
+@pytest.mark.parametrize(("query", "words"), [("(5.40)", "Equation (5.40)"), ("Freedman martingale", "Freedman")])
+def test_search_gives_excerpts_with_typeset_maths_even_from_disk(reader, query, words):
+    page = reader.page
+    page.goto(f"{(SITE / 'search.html').as_uri()}?q={query}")
+    page.wait_for_selector("ul.search p.context mjx-container")
+    page.wait_for_function("!document.querySelector('ul.search').textContent.includes('\\\\')", timeout=20_000)
+    assert words in page.locator("ul.search").inner_text()
+
+
+@pytest.mark.parametrize("from_disk", [False, True])
+def test_the_notebook_button_saves_the_notebook(reader, from_disk):
+    name = "chapters/02-models/standard"
+    reader.page.set_viewport_size({"width": 1280, "height": 900})
+    reader.page.goto((f"{SITE.as_uri()}/" if from_disk else reader.address) + f"{name}.html")
+    reader.page.locator(".dropdown-download-buttons > button").click()
+    with reader.page.expect_download() as saved:
+        reader.page.locator(".btn-download-source-button").click()
+    assert saved.value.suggested_filename == "standard.ipynb"
+    assert saved.value.path().read_bytes() == (ROOT / f"{name}.ipynb").read_bytes()
+
+
+def test_formulas_are_broken_for_a_phone_and_joined_when_it_turns(reader):
+    page = open_page(reader, "chapters/03-online-q-learning/regret.html", "light", 375)
+    broken = "document.querySelectorAll('div.math mjx-linestack').length"
+    narrow = page.evaluate(broken)
+    assert narrow > 0
+    page.set_viewport_size({"width": 800, "height": 375})
+    page.wait_for_function(f"{broken} < {narrow}")
+
+
+def test_a_tap_enlarges_a_figure(reader):
+    page = open_page(reader, "chapters/03-online-q-learning/experiments.html", "light", 375)
+    image = page.locator("figure img").first
+    image.click()
+    assert image.bounding_box()["width"] > 600 and reader.overflow() <= 0
+    page.locator("figure button").first.click()
+    assert image.bounding_box()["width"] < 375
+
+
+def test_print_is_dark_on_light_and_cuts_nothing_off(reader):
+    page = open_page(reader, "chapters/03-online-q-learning/regret.html", "dark", 700)  # the width of A4's text
+    page.evaluate("addEventListener('beforeprint', () => (window.ink = getComputedStyle(document.body).color))")
+    page.pdf(page_ranges="1")
+    assert max(map(int, re.findall(r"\d+", page.evaluate("ink")))) < 80
+    assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+    page.emulate_media(media="print")
+    cut_off = page.evaluate(CUT_OFF.replace(":is(", ":is(pre, "))
+    page.emulate_media(media="null")
+    assert cut_off == []
+
+
+@pytest.mark.parametrize("path", EXAMPLES)
+def test_each_example_runs_as_its_copy_button_gives_it(reader, path, tmp_path, monkeypatch):
+    blocks = ".highlight:has(.gp:text-is('>>>'))"
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    page = open_page(reader, path, "light", 1280)
+    assert page.locator(blocks).count()
+    for block in page.locator(blocks).all():
+        block.locator(".copybtn").dispatch_event("click")
+        exec(page.evaluate("navigator.clipboard.readText()"), {"__name__": "pasted"})
+
+
+def test_a_tap_on_a_section_closes_the_contents(reader):
+    page = open_page(reader, "chapters/02-models/standard.html", "light", 375)
+    page.locator(".secondary-toggle:visible").click()
+    page.locator("dialog[open] a").last.click()
+    assert page.locator("dialog[open]").count() == 0 and "#" in page.url
 
 
 def test_the_menu_opens_on_a_phone(reader):
-    page = open_page(reader, "chapters/intro.html", "light", 390)
+    page = open_page(reader, "chapters/intro.html", "light", 375)
     page.locator(".primary-toggle:visible").click()
     page.locator(".bd-sidenav a:visible", has_text="Errata").click()
     page.wait_for_url("**/errata.html")

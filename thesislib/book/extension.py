@@ -10,6 +10,8 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from thesislib.book.downloads import write_notebook_scripts
+from thesislib.book.examples import add_imports
 from thesislib.book.harvest import harvest
 from thesislib.book.ledger import Ledger
 from thesislib.book.links import Target, link_faults, roles, targets_of
@@ -19,6 +21,7 @@ from thesislib.book.numbering import name_facts, number_for_latex, renumber
 from thesislib.book.pages import fill
 from thesislib.book.paper import fit_to_paper
 from thesislib.book.punctuation import bind_punctuation
+from thesislib.book.search import add_scripts, index_page, write_excerpts
 
 logger = logging.getLogger(__name__)
 _ledgers: dict[Path, Ledger] = {}
@@ -38,7 +41,9 @@ def configure(app: Sphinx, config: Any) -> None:
         )
         options.update(repository_url=f"https://github.com/{repository}", use_repository_button=True)
         options["launch_buttons"].update(
-            colab_url="https://colab.research.google.com", binderhub_url="https://mybinder.org"
+            colab_url="https://colab.research.google.com",
+            binderhub_url="https://mybinder.org",
+            notebook_interface="jupyterlab",
         )
 
 
@@ -105,6 +110,11 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-resolved", number_for_latex)
     app.connect("doctree-resolved", fit_to_paper)
     app.connect("doctree-resolved", bind_punctuation)
+    app.connect("doctree-resolved", index_page, priority=900)
+    app.connect("autodoc-process-docstring", add_imports)
+    app.connect("html-page-context", add_scripts)
+    app.connect("build-finished", write_excerpts)
+    app.connect("build-finished", write_notebook_scripts)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", write_claims)
     app.add_css_file("book.css")

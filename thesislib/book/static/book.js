@@ -1,14 +1,17 @@
-// The ledger's filters and the figures' sliders. Both work on data that is already in the page.
+// The ledger's filters, the figures' sliders and zoom, and what the theme leaves undone.
 
 function addFilters(ledger) {
   const headings = [...ledger.querySelectorAll("thead th")].map((cell) => cell.textContent.trim());
   const rows = [...ledger.querySelectorAll("tbody tr")];
   const bar = Object.assign(document.createElement("div"), { className: "filters" });
+  const query = new URLSearchParams(location.search);
   const count = document.createElement("output");
   const filters = ["Chapter", "Level", "Verdict"].map((heading) => {
     const valueOf = (row) => row.cells[headings.indexOf(heading)].textContent.trim();
     const select = Object.assign(document.createElement("select"), { name: heading.toLowerCase() });
     select.append(new Option("all", ""), ...[...new Set(rows.map(valueOf))].sort().map((value) => new Option(value)));
+    select.value = query.get(select.name) ?? "";
+    if (select.selectedIndex < 0) select.value = "";
     const label = document.createElement("label");
     label.append(heading, select);
     bar.append(label);
@@ -19,7 +22,12 @@ function addFilters(ledger) {
     count.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} statements`;
   };
   bar.append(count);
-  bar.addEventListener("change", apply);
+  bar.addEventListener("change", ({ target }) => {
+    target.value ? query.set(target.name, target.value) : query.delete(target.name);
+    history.replaceState(null, "", Object.assign(new URL(location), { search: query }));
+    apply();
+  });
+  addEventListener("pageshow", apply); // after Back, the browser restores the menus late
   ledger.prepend(bar);
   apply();
 }
@@ -36,8 +44,59 @@ function connectSlider(slider) {
   };
   figure.querySelector("figcaption").before(slider);
   input.addEventListener("input", apply);
+  addEventListener("pageshow", apply); // after Back, the browser restores the thumb late
   apply();
 }
 
+function addZoom(image) {
+  const button = Object.assign(document.createElement("button"), { className: "zoom", ariaPressed: "false" });
+  image.replaceWith(button);
+  button.append(image);
+  button.addEventListener("click", ({ offsetX }) => {
+    const share = offsetX / image.width;
+    button.ariaPressed = String(button.ariaPressed === "false");
+    button.scrollLeft = share * image.width - button.clientWidth / 2;
+  });
+}
+
+// From disk, a browser shows a notebook's JSON where it would save it. The notebook's script calls this.
+function saveFile(download, text) {
+  Object.assign(document.createElement("a"), { download, href: URL.createObjectURL(new Blob([text])) }).click();
+}
+
+function connectDownload(link) {
+  link.download = "";
+  if (location.protocol !== "file:") return;
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js` }));
+  });
+}
+
+// MathJax breaks lines once, but a phone may be turned.
+function rebreakOnResize() {
+  let [width, timer] = [innerWidth];
+  addEventListener("resize", () => {
+    if (innerWidth === width) return;
+    width = innerWidth;
+    clearTimeout(timer);
+    timer = setTimeout(() => MathJax.startup.document.rerenderPromise(MathJax._.core.MathItem.STATE.METRICS), 300);
+  });
+}
+
+function printInLightColours() {
+  const { dataset } = document.documentElement;
+  addEventListener("beforeprint", () => {
+    const { theme } = dataset;
+    dataset.theme = "light";
+    addEventListener("afterprint", () => (dataset.theme = theme), { once: true });
+  });
+}
+
+rebreakOnResize();
+printInLightColours();
+addEventListener("click", ({ target }) => target.closest("dialog a[href]")?.closest("dialog").close());
+document.querySelectorAll("figure > img").forEach(addZoom);
+document.querySelectorAll(".btn-download-source-button[href$='.ipynb']").forEach(connectDownload);
 document.querySelectorAll(".ledger.filterable").forEach(addFilters);
 document.querySelectorAll(".slider").forEach(connectSlider);
