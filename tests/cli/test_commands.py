@@ -95,7 +95,6 @@ def test_labels_in_a_policy_file_never_run_as_formulas():
         ("solve machine.csv", "give --gamma"),
         (f"{SOLVE} --ball l2 0.1", "tv, chi2, kl"),
         (f"{SOLVE} --ball kl -1", "sigma must be"),
-        (f"{SOLVE} --ball tv 0.1", "restart an episode that has ended"),
         ("solve machine.csv --horizon 100000000", "limit"),
     ],
 )

@@ -16,13 +16,11 @@ def model_of(*rows):
 def test_termination_belongs_to_the_row_and_not_to_the_state_it_names():
     model = model_of(("s", "a", "s", 0.25, 1, False), ("s", "a", "s", 0.25, 3, False), ("s", "a", "s", 0.5, 4, True))
     assert tl.solve(model.mdp(gamma=0.8)).value[0] == pytest.approx(3 / (1 - 0.8 * 0.5))
-    with pytest.raises(ValueError, match="two rewards for one next state"):
-        model.mdp(gamma=0.8, robust=True)
 
 
 def test_a_reward_that_depends_on_the_outcome_goes_inside_the_worst_case():
     model = model_of(("s", "a", "win", 0.5, 1, True), ("s", "a", "lose", 0.5, 0, True))
-    value = tl.solve(model.mdp(gamma=0.9, robust=True), tl.ChiSquare(0.25)).value
+    value = tl.solve(model.mdp(gamma=0.9), tl.ChiSquare(0.25)).value
     assert value[model.states.index("s")] == pytest.approx(0.25)
 
 

@@ -2,14 +2,17 @@
 
 import itertools
 
+import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
 from thesislib.models.mdp import MDP
+from thesislib.models.toy_text import from_gymnasium
 from thesislib.planning.solver import evaluate, solve
 
 
@@ -81,3 +84,45 @@ def test_a_long_fair_walk_wins_in_proportion_to_its_start():
     r[-2, 1] = 0.5
     best = solve(MDP(np.stack([np.eye(S), walk], axis=1), r, gamma=1))
     assert np.abs(best.value[:-1] - np.arange(S - 1) / (S - 1)).max() <= best.error_bound <= 1e-9
+
+
+@pytest.mark.parametrize("excess", [1e-10, -1e-10])
+@pytest.mark.parametrize("loop", [[0, 1], [1, 0]])
+def test_rounding_in_the_sum_of_a_free_loop_is_no_gain(loop, excess):
+    P = np.eye(3)[[[loop[0], 2], [loop[1], 2], [2, 2]]]
+    P[:2, 0] *= 1 + excess
+    best = solve(MDP(P, [[0, 1], [0, 1], [0, 0]], gamma=1))
+    assert best.value.tolist() == [1, 1, 0] and best.error_bound < 1e-12
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_lake_on_which_the_safe_way_is_long(seed):
+    mdp = from_gymnasium(gymnasium.make("FrozenLake-v1", desc=generate_random_map(50, 0.9, seed)), gamma=1)
+    best = solve(mdp)
+    assert 0.999 < best.value[0] < 1 and best.error_bound < 1e-12
+    assert_allclose(best.q.max(axis=1), best.value, atol=1e-14, rtol=0)
+    assert_allclose(evaluate(mdp, best.policy), best.value, atol=1e-12, rtol=0)
+
+
+@pytest.mark.parametrize(("length", "leak"), [(1, 1e-9), (1, 1e-16), (1, 1e-40), (2, 1e-9), (3, 1e-13)])
+@pytest.mark.parametrize("prize", [1 + 1e-7, 2])
+def test_a_tiny_chance_of_a_better_exit_is_worth_waiting_for(length, leak, prize):
+    P, r = np.zeros((length + 2, 2, length + 2)), np.zeros((length + 2, 2))
+    P[:, :, -1], r[:length, 0], r[length] = 1, 1, prize
+    P[:length, 1] = (1 - leak) * np.eye(length + 2)[np.roll(range(length), 1)] + leak * np.eye(length + 2)[length]
+    best = solve(MDP(P, r, gamma=1))
+    assert np.abs(best.value[:-1] - prize).max() <= best.error_bound < 1e-12
+    assert best.policy[:length].all()
+
+
+def test_a_run_too_long_for_floating_point_is_refused():
+    P = [[[0, 1, 1e-30]], [[1, 0, 0]], [[0, 0, 1]]]
+    with pytest.raises(ValueError, match="too long for floating point"):
+        solve(MDP(P, [[1e-30], [0], [0]], gamma=1))
+
+
+def test_rewards_shaped_by_a_potential_do_not_pass_for_a_cycle_that_pays():
+    lake = from_gymnasium(gymnasium.make("FrozenLake8x8-v1"), gamma=1)
+    (P, r), potential = lake.dense(), -np.random.default_rng(0).random(lake.n_states) * ~lake.ended
+    shaped = MDP(P, r[..., None] + potential - potential[:, None, None], gamma=1)
+    assert_allclose(solve(shaped).value, solve(lake).value - potential, atol=1e-9)

@@ -83,7 +83,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar=("KIND", "RADIUS"),
         help="plan for the worst next-state distribution within RADIUS of each pair's; KIND is tv, chi2 or kl",
     )
-    add("--tol", type=float, help="the largest error in a value (default: 1e-9 of the largest value)")
+    add("--tol", type=float, help="the largest error in a value (default: 1e-9 of the largest, about 1e-7 of each)")
     _add_files(solve)
     return parser
 

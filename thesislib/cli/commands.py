@@ -66,7 +66,7 @@ def _certify(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: 
 def _solve(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
     ball = _ball(*arguments.ball) if arguments.ball else None
     model = read_model(arguments.table, dict(arguments.column), encoding=arguments.encoding)
-    mdp = model.mdp(arguments.gamma, arguments.horizon, allowed, robust=ball is not None)
+    mdp = model.mdp(arguments.gamma, arguments.horizon, allowed)
     if (mdp.horizon or 1) * mdp.n_states > MAX_PLAN:
         raise ValueError(f"{mdp.horizon:,} steps of {mdp.n_states:,} states are more than the limit of {MAX_PLAN:,}")
     stage(f"solving {mdp.n_states:,} states and {mdp.n_actions:,} actions")
@@ -76,11 +76,6 @@ def _solve(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: St
         raise ValueError(model.in_labels(str(error))) from error
 
     acting = np.flatnonzero(model.acts)
-    if (np.delete(best.value, acting, axis=-1) < -best.error_bound).any():
-        raise ValueError(
-            "a tv ball can restart an episode that has ended, which changes the answer when some values are negative; "
-            "use kl or chi2, which keep to the listed outcomes"
-        )
     states = [model.states[s] for s in acting]
     values, actions = np.atleast_2d(best.value)[:, acting], np.atleast_2d(best.policy)[:, acting]
     by_step = mdp.horizon is not None

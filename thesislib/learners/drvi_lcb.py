@@ -75,7 +75,7 @@ def drvi_lcb(
     delta = check_number("delta", delta, 0, 1, "()")
     model = empirical_model(counts, r, low=0, high=1)
     gamma, mask = check_discount(model, gamma, iterations), action_mask(allowed, model.r.shape[-2:])
-    threat, rarest = KL(sigma).threat(model.rows.longest()), rarest_counts(model) * mask
+    threat, rarest = KL(sigma).threat(model.r.size, model.rows.longest()), rarest_counts(model) * mask
     if gamma is None:
         if episodes is None:
             raise ValueError("give episodes, the number of episodes behind these counts: the penalty (7.14) uses it")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from thesislib.logs.allowed import allowed_table, check_allowed, check_size
 from thesislib.logs.reading import fill_final_states
@@ -14,6 +13,7 @@ from thesislib.logs.sources import ENCODING, Source
 from thesislib.logs.table import Kind, Table, read_table
 from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints
 from thesislib.models.mdp import MDP
+from thesislib.models.outcomes import Outcomes, outcome_mdp
 
 MODEL_COLUMNS: dict[str, Kind] = {
     "state": "state",
@@ -29,7 +29,7 @@ MODEL_COLUMNS: dict[str, Kind] = {
 class ModelTable:
     """One row for each outcome of a state and action. :func:`read_model` makes one and checks it.
 
-    ``state``, ``action`` and ``next_state`` are indices into ``states`` and ``actions``. Repeated rows add up.
+    ``state``, ``action`` and ``next_state`` are indices into ``states`` and ``actions``.
 
     >>> read_model("examples/machine.csv").actions
     ('run', 'scrap', 'service')
@@ -57,58 +57,16 @@ class ModelTable:
         return np.bincount(self.state, minlength=len(self.states)) > 0
 
     def mdp(
-        self,
-        gamma: float | None = None,
-        horizon: int | None = None,
-        allowed: Mapping[Any, Iterable[Any]] | None = None,
-        *,
-        robust: bool = False,
+        self, gamma: float | None = None, horizon: int | None = None, allowed: Mapping[Any, Iterable[Any]] | None = None
     ) -> MDP:
-        """Return the MDP. Its first states are ``states``; after them come those in which an episode has ended.
-
-        Rows that share a state, action and next state have their rewards averaged. That is wrong inside a worst case,
-        so with ``robust`` it is refused.
-        """
-        S, A = len(self.states), len(self.actions)
+        """Return the MDP. Its first states are ``states``. One more may follow, in which the episode has ended."""
         mask = self.listed
-        acts = self.acts
         if allowed is not None:
             mask &= allowed_table(self._checked(allowed), self.states, self.actions)
-            if (emptied := acts & ~mask.any(axis=1)).any():
+            if (emptied := self.acts & ~mask.any(axis=1)).any():
                 raise ValueError(f"state {self.states[emptied.argmax()]!r} has no rows for any of its allowed actions")
-
-        # A state that has no rows serves as its own ending. One that also goes on needs a second, absorbing copy.
-        next_state, copied = self.next_state.copy(), self.terminated & acts[self.next_state]
-        copies, place = np.unique(next_state[copied], return_inverse=True)
-        next_state[copied] = S + place
-        size = S + len(copies)
-        ends = np.append(np.flatnonzero(~acts), np.arange(S, size))
-        mask = np.vstack([mask, np.zeros((len(copies), A), dtype=bool)])
-        mask[ends, 0] = True
-
-        used = (self.probability > 0) & mask[self.state, self.action]
-        pair = np.append((self.state * A + self.action)[used], ends * A)
-        target = np.append(next_state[used], ends)
-        probability = np.append(self.probability[used], np.ones(len(ends)))
-        reward = np.append(self.reward[used], np.zeros(len(ends)))
-        P = csr_array((probability, (pair, target)), shape=(size * A, size))
-
-        by_pair = np.zeros(size * A)
-        by_pair[pair] = reward
-        if (by_pair[pair] == reward).all():
-            return MDP(P, by_pair.reshape(size, A), gamma, horizon, allowed=mask)
-        if not robust:
-            mean = np.bincount(pair, probability * reward, size * A)
-            return MDP(P, mean.reshape(size, A), gamma, horizon, allowed=mask)
-        _, first, outcome = np.unique(pair * size + target, return_index=True, return_inverse=True)
-        if (differs := reward != reward[first][outcome]).any():
-            s, a = divmod(pair[differs.argmax()], A)
-            raise ValueError(
-                f"state {self.states[s]!r}, action {self.actions[a]!r} has two rewards for one next state; "
-                "with a ball, give each outcome a next state of its own"
-            )
-        r = csr_array((reward[first], (pair[first], target[first])), shape=P.shape)
-        return MDP(P, r, gamma, horizon, allowed=mask)
+        outcomes = Outcomes(self.state, self.action, self.next_state, self.probability, self.reward, self.terminated)
+        return outcome_mdp(outcomes, mask, gamma, horizon)
 
     def in_labels(self, message: str) -> str:
         """Rewrite a message about :meth:`mdp`, which numbers states and actions, with their labels."""

@@ -64,9 +64,10 @@ class DivergenceBall(ABC):
         """Return ``worst_case`` for every row of ``P``; see the function ``worst_cases``."""
         return worst_cases(self, P, v)
 
-    def threat(self, longest_row: int, rewards: Floats | None = None) -> worst_rows.Threat:
+    def threat(self, n_rows: int, longest_row: int, rewards: Floats | None = None) -> worst_rows.Threat:
         """Return the ball in the form that compiled sweeps take."""
-        return worst_rows.Threat(self.kind, self.sigma, _NO_REWARDS if rewards is None else rewards, longest_row)
+        radii = np.full(n_rows, self.sigma)
+        return worst_rows.Threat(self.kind, radii, _NO_REWARDS if rewards is None else rewards, longest_row)
 
     @abstractmethod
     def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]: ...
@@ -75,7 +76,8 @@ class DivergenceBall(ABC):
 class TV(DivergenceBall):
     """The total-variation ball ``sum(abs(q - p)) / 2 <= sigma``, thesis (6.1).
 
-    It covers the whole simplex: mass can move to a state that ``p`` never reaches, also out of an absorbing state.
+    It covers the whole simplex: mass can move to a state that ``p`` never reaches, also out of an absorbing state,
+    unless the model says that the episode has ``ended`` there.
 
     >>> TV(0.25).worst_case([0, 0.5, 0.5], [0, 1, 2])
     1.0
@@ -171,14 +173,15 @@ def worst_cases(ball: Ball, P: ArrayLike | Rows, v: ArrayLike) -> Floats:
     if (P.states.max() + 1 if len(P.states) else longest) > len(values):
         raise ValueError(f"v has {len(values)} entries, but P reaches more states")
     if built_in := as_built_in(check_ball(ball)):
-        return worst_rows.worst_in_rows(built_in.threat(longest), P, frozen(values, copy=False))
+        return worst_rows.worst_in_rows(built_in.threat(len(P.starts) - 1, longest), P, frozen(values, copy=False))
     return np.array([ask_ball(ball, P, row, values) for row in range(len(P.starts) - 1)])
 
 
 def ask_ball(ball: Ball, rows: Rows, row: int, v: Floats) -> float:
     """Call a reader's own ball on one row, and check that its answer could be an expectation of ``v``."""
-    entries, p = slice(rows.starts[row], rows.starts[row + 1]), np.zeros(len(v))
-    p[rows.states[entries] if len(rows.states) else slice(entries.stop - entries.start)] = rows.probs[entries]
+    entries = slice(rows.starts[row], rows.starts[row + 1])
+    states = rows.states[entries] if len(rows.states) else np.arange(entries.stop - entries.start)
+    p = np.asarray(np.bincount(states, rows.probs[entries], len(v)), dtype=np.float64)
     if not p.any():
         return 0.0
     value, low, high = float(ball.worst_case(p, v.copy())), v.min(), v.max()

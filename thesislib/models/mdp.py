@@ -21,7 +21,7 @@ from thesislib.models.arguments import (
     frozen,
     require,
 )
-from thesislib.models.rows import MAX_ENTRIES, Rows, survey
+from thesislib.models.rows import MAX_ENTRIES, Indices, Rows, survey
 
 
 class MDP:
@@ -34,6 +34,7 @@ class MDP:
         allowed pair sums to 1 within 1e-9, and is never rescaled. At most 2**32 - 1 entries are stored.
     r
         ``(S, A)``; ``(H, S, A)`` with a step-dependent ``P``; or the shape of ``P`` if it depends on the next state.
+        With a COO or CSR ``P`` it may also match ``P.data``: then a pair can reach one state with several rewards.
     gamma
         The discount, in [0, 1]. It is 1 by default when there is a horizon.
     horizon
@@ -42,6 +43,9 @@ class MDP:
         The first state, or its distribution ``(S,)``. Uniform by default.
     allowed
         ``(S, A)`` booleans. The rows and rewards of other pairs are ignored.
+    ended
+        ``(S,)`` booleans: the absorbing states without reward in which an episode is over. No ball moves mass out of
+        them, so they are worth 0.
     copy
         ``False`` saves the time and memory of copying the probabilities. You must then leave ``P`` unchanged.
 
@@ -53,8 +57,8 @@ class MDP:
         The kernel, dense or sparse as it was given. ``dense()`` always gives arrays.
     r
         The expected reward of each pair, ``(S, A)``, or ``(H, S, A)`` if ``step_dependent``. 0 where not allowed.
-    initial, allowed
-        Always arrays, ``(S,)`` and ``(S, A)``.
+    initial, allowed, ended
+        Always arrays: ``(S,)``, ``(S, A)`` and ``(S,)``.
     rows
         The kernel as compressed rows, for compiled code. ``packed_rows`` views a dense ``P`` instead, unless it is
         mostly zeros. ``longest_row`` is the largest number of successors of a pair.
@@ -80,11 +84,16 @@ class MDP:
         initial: ArrayLike | None = None,
         allowed: ArrayLike | None = None,
         *,
+        ended: ArrayLike | None = None,
         copy: bool = True,
     ) -> None:
-        self.is_sparse = hasattr(P, "tocsr")
+        self.is_sparse, listed = hasattr(P, "tocsr"), None
         if self.is_sparse:
-            self.rows, pairs = _sparse_rows(P, copy)
+            pairs = _sparse_pairs(P)
+            if P.format in ("coo", "csr") and not hasattr(r, "tocsr") and check_array("r", r).ndim == 1:
+                self.rows, listed = _outcome_rows(P, r)
+            else:
+                self.rows = _sparse_rows(P, copy)
             stored, own = self.rows, np.empty(0)
         else:
             self.P, borrowed = _dense_kernel(P)
@@ -105,8 +114,9 @@ class MDP:
             sums, n_transitions, self.longest_row = survey(stored, np.empty(0))
         self.sum_error = self._check_rows(sums.reshape(pairs))
         self.packed_rows = stored if 4 * n_transitions > len(stored.probs) else self.rows
-        expected, on_transitions = self._rewards(r, pairs)
+        expected, on_transitions = self._rewards(r, pairs) if listed is None else self._outcome_rewards(listed, pairs)
         self.r: Floats = frozen(expected, copy=False)
+        self.ended: Flags = frozen(self._check_ended(ended, on_transitions), copy=False)
         self.transition_rewards: Floats | None = on_transitions
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -120,7 +130,9 @@ class MDP:
 
     @cached_property
     def P(self) -> Any:
-        return self.rows.to_scipy(self.n_states)
+        kernel = self.rows.to_scipy(self.n_states)
+        kernel.sum_duplicates()
+        return kernel
 
     @cached_property
     def rows(self) -> Rows:
@@ -224,15 +236,36 @@ class MDP:
         if table.shape != like_P:
             shapes = " or ".join(str(shape) for shape in dict.fromkeys([(S, A), pairs, like_P]))
             raise ValueError(f"r must have shape {shapes} to match P, not {table.shape}")
+        rewards = table.reshape((-1, S))[self.rows.owners(), self.rows.states]
+        return self._outcome_rewards(np.array(rewards, dtype=np.float64).reshape(-1), pairs)
+
+    def _outcome_rewards(self, rewards: Floats, pairs: tuple[int, ...]) -> tuple[Floats, Floats]:
+        """Return the pairs' expected rewards, and the checked ``rewards``, one for each entry of ``rows``."""
         owners = self.rows.owners()
-        rewards = np.array(table.reshape((-1, S))[owners, self.rows.states], dtype=np.float64).reshape(-1)
-        rewards[~self.allowed.reshape(-1)[owners % (S * A)] | (self.rows.probs == 0)] = 0
+        rewards[~np.broadcast_to(self.allowed, pairs).reshape(-1)[owners] | (self.rows.probs == 0)] = 0
         if not np.isfinite(rewards).all():
             k = int(np.argmin(np.isfinite(rewards)))
             place = f"{_place(owners[k], pairs)}, next state {self.rows.states[k]}"
             raise ValueError(f"r at {place} is {rewards[k]}, but it must be finite")
         expected = np.bincount(owners, rewards * self.rows.probs, math.prod(pairs)).astype(np.float64)
         return expected.reshape(pairs), frozen(rewards, copy=False)
+
+    def _check_ended(self, ended: ArrayLike | None, on_transitions: Floats | None) -> Flags:
+        if ended is None:
+            return np.zeros(self.n_states, dtype=bool)
+        flags = check_indices("ended", ended, 2, (self.n_states,)).astype(bool)
+        resting = np.broadcast_to(flags[:, None] & self.allowed, self.r.shape).reshape(-1)
+        rows, lengths = self.rows, np.diff(self.rows.starts)
+        entries = np.flatnonzero(np.repeat(resting, lengths))
+        owners, states = np.repeat(np.flatnonzero(resting), lengths[resting]), rows.states[entries]
+        rewards = self.r.reshape(-1)[owners] if on_transitions is None else on_transitions[entries]
+        if (faulty := (rows.probs[entries] > 0) & ((rewards != 0) | ~flags[states])).any():
+            k = faulty.argmax()
+            raise ValueError(
+                f"{_place(owners[k], self.r.shape)} pays {rewards[k]:g} and moves to state {states[k]}, but an ended "
+                "state must pay 0 and stay among the ended ones"
+            )
+        return flags
 
 
 def check_mdp(mdp: Any) -> MDP:
@@ -267,22 +300,43 @@ def _dense_kernel(P: ArrayLike) -> tuple[Floats, bool]:
     return frozen(floats, copy=False), np.may_share_memory(floats, array)
 
 
-def _sparse_rows(P: Any, copy: bool) -> tuple[Rows, tuple[int, ...]]:
+def _sparse_pairs(P: Any) -> tuple[int, ...]:
     if len(P.shape) != 2 or 0 in P.shape or P.shape[0] % P.shape[1]:
         raise ValueError(f"a sparse P must have shape (S*A, S), not {P.shape}")
     _check_size(max(P.nnz, P.shape[0]))
-    csr, S = P.tocsr(), P.shape[1]
+    return P.shape[1], P.shape[0] // P.shape[1]
+
+
+def _checked_indices(csr: Any) -> tuple[Indices, Indices]:
     starts, states = csr.indptr.astype(np.uint32), csr.indices.astype(np.uint32)
     if starts[0] != 0 or starts[-1] != len(states) or len(states) != len(csr.data) or (starts[1:] < starts[:-1]).any():
         raise ValueError("P.indptr must rise from 0 to the number of stored entries")
-    if len(states) and states.max() >= S:
-        check_indices("P.indices", csr.indices, S)
+    if len(states) and states.max() >= csr.shape[1]:
+        check_indices("P.indices", csr.indices, csr.shape[1])
+    return starts, states
+
+
+def _sparse_rows(P: Any, copy: bool) -> Rows:
+    csr = P.tocsr()
+    starts, states = _checked_indices(csr)
     if not csr.has_canonical_format:
         merged = csr.copy()
         merged.sum_duplicates()
         return _sparse_rows(merged, copy=False)
-    probs = np.array(check_array("P", csr.data), dtype=np.float64, order="C", copy=copy or None)
-    return Rows.of(starts, states, probs), (S, P.shape[0] // S)
+    return Rows.of(starts, states, np.array(check_array("P", csr.data), dtype=np.float64, order="C", copy=copy or None))
+
+
+def _outcome_rows(P: Any, r: ArrayLike) -> tuple[Rows, Floats]:
+    """Sort the stored entries of ``P`` into rows, with their rewards. Entries with one next state stay apart."""
+    if P.format == "csr":
+        _checked_indices(P)
+    entries, (n_pairs, S) = P.tocoo(), P.shape
+    pairs, states = check_indices("P.row", entries.row, n_pairs), check_indices("P.col", entries.col, S)
+    probs, rewards = (check_array(name, array, pairs.shape) for name, array in (("P.data", entries.data), ("r", r)))
+    order = np.argsort(pairs.astype(np.uint64) * np.uint64(S) + states.astype(np.uint64), kind="stable")
+    starts = np.append(0, np.bincount(pairs, minlength=n_pairs).cumsum()).astype(np.uint32)
+    rows = Rows.of(starts, states.astype(np.uint32)[order], np.asarray(probs[order], dtype=np.float64))
+    return rows, np.asarray(rewards[order], dtype=np.float64)
 
 
 def _timing(gamma: float | None, horizon: int | None, steps: int | None) -> tuple[float, int | None]:

@@ -20,8 +20,8 @@ class Rows(NamedTuple):
     """Compressed sparse rows.
 
     Row ``i`` moves to ``states[k]`` with probability ``probs[k]``, for ``k`` in ``range(starts[i], starts[i + 1])``.
-    Pair ``(s, a)`` is row ``s*A + a``, or ``(h*S + s)*A + a`` in a step-dependent kernel. A row may be empty.
-    The arrays are read-only, so that each kernel is compiled once.
+    Pair ``(s, a)`` is row ``s*A + a``, or ``(h*S + s)*A + a`` in a step-dependent kernel. A row may be empty,
+    and may list a state twice if the rewards differ. The arrays are read-only, so that each kernel is compiled once.
 
     >>> Rows.from_dense(np.array([[0.0, 1.0], [0.5, 0.5]])).states
     array([1, 0, 1], dtype=uint32)

@@ -99,10 +99,12 @@ def sample_counts(mdp: MDP, n: ArrayLike, seed: Seed = 0, *, sparse: bool = Fals
     draws = np.broadcast_to(check_indices("n", given, 2**62) * mdp.allowed, pairs).flatten()
     rows = mdp.rows
     tallies = multinomials(mdp, draws, rng)
-    if sparse:
+    if mdp.is_sparse or sparse:
         from scipy.sparse import csr_array
 
-        return csr_array((tallies, rows.states.astype(np.int64), rows.starts.astype(np.int64)), (len(draws), S))
+        table = csr_array((tallies, rows.states.astype(np.int64), rows.starts.astype(np.int64)), (len(draws), S))
+        table.sum_duplicates()  # outcomes that differ only in their reward
+        return table if sparse else table.toarray().reshape(*pairs, S)
     if len(tallies) == len(draws) * S:
         return tallies.reshape(*pairs, S)
     counts = np.zeros((len(draws), S), np.int64)

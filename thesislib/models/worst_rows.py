@@ -233,10 +233,10 @@ def _condition_on(p: Floats, v: Floats, level: float, q: Floats) -> None:
 
 
 class Threat(NamedTuple):
-    """A built-in ball as compiled code sees it, with the reward of each entry of the rows (empty if there is none)."""
+    """A built-in ball as compiled code sees it: a radius for each row, and a reward for each entry (or none)."""
 
     kind: int
-    sigma: float
+    radii: Floats
     rewards: Floats
     longest_row: int
 
@@ -274,11 +274,12 @@ def worst_in_row(threat: Threat, rows: Rows, row: Index, gamma: float, v: Floats
     p, outcomes, q = work[0, :n], work[1, :n], work[2, :n]
     for i in range(n):
         p[i] /= total
-    if threat.kind == TOTAL_VARIATION:
-        return tv_row(p, outcomes, threat.sigma, gamma * lowest, q)
+    sigma = threat.radii[row]
+    if threat.kind == TOTAL_VARIATION:  # where no mass moves, a distant lowest value would only cost digits
+        return tv_row(p, outcomes, sigma, gamma * lowest if sigma > 0 else 0.0, q)
     if threat.kind == CHI_SQUARE:
-        return chi_square_row(p, outcomes, threat.sigma, q)
-    return kl_row(p, outcomes, threat.sigma, q, 1e-5)[0]
+        return chi_square_row(p, outcomes, sigma, q)
+    return kl_row(p, outcomes, sigma, q, 1e-5)[0]
 
 
 @kernel

@@ -36,12 +36,14 @@ class Bellman(ABC):
         self.mdp, self.ball = mdp, ball
         built_in = None if ball is None else as_built_in(check_ball(ball))
         self.own_ball = ball if built_in is None else None
-        self.threat = None if built_in is None else built_in.threat(mdp.longest_row, mdp.transition_rewards)
+        self.threat = None if built_in is None else built_in.threat(mdp.r.size, mdp.longest_row, mdp.transition_rewards)
+        if self.threat is not None:
+            self.threat.radii.reshape(mdp.r.shape)[..., mdp.ended, :] = 0
         self.rewards_inside = ball is not None and mdp.transition_rewards is not None
         if self.rewards_inside and (built_in is None or isinstance(built_in, TV)):
             raise ValueError(
-                f"r depends on the next state, and the ball {ball!r} may move mass to transitions that have no reward "
-                "in the model; use ChiSquare or KL, or give r one value for each state and action"
+                f"r depends on the next state or the outcome, and the ball {ball!r} may move mass to transitions that "
+                "have no reward in the model; use a chi-square or KL ball, or one reward for each state and action"
             )
         rewards = np.zeros_like(mdp.r) if self.rewards_inside else mdp.r
         if not mdp.allows_all:
@@ -71,6 +73,10 @@ class Bellman(ABC):
             return self._ask_own_ball(self.own_ball, v, step, pairs)
         return sweeps.all_q_values(self.model, self.threat, step, v, v.min(), self.workspace()).reshape(pairs.shape)
 
+    def term_sizes(self, v: Floats) -> tuple[Floats, Floats]:
+        """Return ``sweeps.term_sizes`` under the current policy."""
+        return sweeps.term_sizes(self.model, self.threat, *self.choices(), v)
+
     def frozen_chain(self, v: Floats) -> Chain:
         """Return the chain of the current policy against the adversary of ``apply(v)``, one row for each state."""
         return Chain.of(*sweeps.freeze(self.model, self.threat, *self.choices(), int(v.argmin())))
@@ -83,7 +89,9 @@ class Bellman(ABC):
         first = step * wanted.size
         q = self.model.rewards[first : first + wanted.size].copy()
         for pair in np.flatnonzero(wanted & self.mdp.allowed):
-            q[pair] += self.mdp.gamma * ask_ball(ball, self.model.rows, int(first + pair), v)
+            s = pair // self.mdp.n_actions
+            later = v[s] if self.mdp.ended[s] else ask_ball(ball, self.model.rows, int(first + pair), v)
+            q[pair] += self.mdp.gamma * later
         return q.reshape(wanted.shape)
 
 
@@ -103,7 +111,9 @@ class Optimality(Bellman):
         self.memory = sweeps.Memory(ceilings, np.zeros(1), np.zeros(S), mdp.sum_error)
         self._first_rows = np.arange(0, S * mdp.n_actions, mdp.n_actions)
         self._compact: tuple[Ints, Indices, Indices, Floats] | None = None  # a policy, and a copy of its rows
-        self.team = Team(S, len(rows.probs) // (mdp.r.size // mdp.allowed.size) * (1 if ball is None else 10))
+        self.effort = size // (mdp.r.size // mdp.allowed.size) * (1 if ball is None else 10)
+        """The cost of one sweep, in entries of a plain one."""
+        self.team = Team(S, self.effort)
 
     def rewards_of_policy(self) -> Floats:
         """Return each state's reward under ``policy``. At first that is ``T 0``, without the cost of a sweep."""
@@ -115,9 +125,9 @@ class Optimality(Bellman):
         if self.own_ball is not None:
             q = self.q(v, step)
             out[:] = q.max(axis=1)
-            self.policy[:] = (q >= out[:, None] - sweeps.TIE * np.abs(v).max()).argmax(axis=1)
+            self.policy[:] = (q >= (out - sweeps.TIE * np.abs(out))[:, None]).argmax(axis=1)
             return Residual((q[np.arange(len(v)), self.policy] - v).min(), (out - v).max(), *extremes, len(v))
-        shared = self.model, self.threat, self.memory, step * self.mdp.step_dependent, v, extremes, out, self.policy
+        shared = self.model, self.threat, self.memory, step * self.mdp.step_dependent, v, extremes[0], out, self.policy
         low, high, changes = self.team.run(lambda i, j: sweeps.greedy_sweep(*shared, self.workspace(), i, j))
         return Residual(low, high, *extremes, changes)
 
@@ -134,14 +144,13 @@ class Optimality(Bellman):
             self._compact = self.policy.copy(), *sweeps.freeze(self.model, None, *self.choices(), 0)
         return Chain.of(*self._compact[1:])
 
-    def spread(self, v: Floats, margin: float = -math.inf) -> None:
-        """Improve ``v`` and ``policy`` in place by Gauss-Seidel sweeps, wherever that gains more than ``margin``."""
-        sweeps.gauss_seidel(self.model, self.threat, self._stays, v, self.policy, margin, v.min(), self.workspace())
+    def spread(self, v: Floats) -> None:
+        """Improve ``v`` and ``policy`` in place by Gauss-Seidel sweeps."""
+        sweeps.gauss_seidel(self.model, self.threat, self._stays, v, self.policy, v.min(), self.workspace())
 
     @cached_property
     def _stays(self) -> Floats:
-        known = self.threat is None and self.mdp.gamma < 1
-        return sweeps.stay_lengths(self.model, self.mdp.n_states) if known else _NOTHING
+        return sweeps.stay_lengths(self.model, self.mdp.n_states) if self.threat is None else _NOTHING
 
 
 class Evaluation(Bellman):

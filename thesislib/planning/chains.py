@@ -154,9 +154,11 @@ def krylov(chain: Chain, gamma: float, b: Floats, goal: float) -> tuple[Floats, 
     Return ``x`` and the share of the residual that is left, which may be large or NaN: the method can stall.
     """
     split, S = _split(chain, gamma), len(b)
-    residual = np.empty(S)
+    residual, unit = np.empty(S), 1e-300  # the squares of a very small or very large b are not floats
     for s in range(S):
-        residual[s] = split.scales[s] * b[s]
+        unit = max(unit, abs(b[s]))
+    for s in range(S):
+        residual[s] = split.scales[s] * b[s] * (1 / unit)
     _substitute(split, _FORWARDS, residual, residual)
     x, shadow, direction = np.zeros(S), residual.copy(), residual.copy()
     image, second, spare = np.empty(S), np.empty(S), np.empty(S)
@@ -179,4 +181,6 @@ def krylov(chain: Chain, gamma: float, b: Floats, goal: float) -> tuple[Floats, 
         _combine(direction, direction, -omega, image)
         _combine(direction, residual, rho / previous * alpha / omega, direction)
     _substitute(split, _BACKWARDS, x, x)
+    for s in range(S):
+        x[s] *= unit
     return x, math.sqrt(left / start) if start != 0 else 0.0

@@ -7,6 +7,10 @@ is monotone and ``T(v + x) = T v + gamma x``, both the fixed point and the value
 So correctness rests on the last sweep alone, and the steps between sweeps only have to be fast. Each freezes the policy
 and the adversary into a chain ``K``, and adds to ``v`` a solution of ``x = (T v - v) + gamma K x``: Newton's method.
 The solver of that system changes when progress slows, and the last one is policy iteration, which always converges.
+
+That bound is one number, and says nothing about a value far below the largest. If there is such a value, the same steps
+go on until each state's own equation holds to the digits of its own terms. Meanwhile a residual that already meets this
+counts as 0, since the rounding error of a large state would drown the small ones.
 """
 
 import math
@@ -14,12 +18,17 @@ from enum import Enum, auto
 
 import numpy as np
 
-from thesislib.models.arguments import Floats
+from thesislib.models.arguments import Flags, Floats
 from thesislib.planning import chains, elimination
 from thesislib.planning.bellman import Bellman, Evaluation, Optimality, Residual
+from thesislib.planning.sweeps import NEGLIGIBLE
 from thesislib.planning.threads import Team
 
 RELATIVE_TOLERANCE = 1e-9
+"""The default error bound, as a share of the largest value."""
+
+OWN_TOLERANCE = 1e-7
+"""By default, a value is refined unless the error bound is below this share of it."""
 
 
 class Method(Enum):
@@ -33,37 +42,105 @@ class Method(Enum):
 
 def fixed_point(operator: Bellman, tol: float | None, start: Floats | None = None) -> tuple[Floats, float]:
     """Return a value and its error bound, which exceeds ``tol`` only if rounding allows no better."""
-    S, gamma, sum_error = operator.mdp.n_states, operator.mdp.gamma, operator.mdp.sum_error
-    if gamma * (1 + sum_error) >= 1:
-        raise ValueError(f"gamma={gamma!r} is too close to 1 for rows of P whose sums are off by {sum_error:.1e}")
-    reach = gamma / (1 - gamma)
-    extra_reach = reach * sum_error / (1 - gamma * (1 + sum_error))  # for rows that sum to more than 1
-    v, backed_up = np.zeros(S) if start is None else start, np.empty(S)
-    stepper, record, idle_rounds = _Stepper(operator), math.inf, 0
+    mdp = operator.mdp
+    if mdp.gamma * (1 + mdp.sum_error) >= 1:
+        raise ValueError(
+            f"gamma={mdp.gamma!r} is too close to 1 for rows of P whose sums are off by {mdp.sum_error:.1e}"
+        )
+    stepper = _Stepper(operator)
+    value, bound = _converge(stepper, tol, np.zeros(mdp.n_states) if start is None else start)
+    sizes = np.abs(value)
+    if tol is None and OWN_TOLERANCE * sizes.min() < bound <= RELATIVE_TOLERANCE * sizes.max():
+        value[sizes <= bound] = 0
+        small = (OWN_TOLERANCE * sizes < bound) & ~mdp.ended
+        if small.any() and not _are_zero(operator, value, small):
+            value, bound = _refine(stepper, value, bound)
+    value[mdp.ended] = 0
+    return value, bound
+
+
+def _converge(stepper: "_Stepper", tol: float | None, v: Floats) -> tuple[Floats, float]:
+    """Step from ``v`` until the error bound is ``tol``, or stops falling."""
+    operator, backed_up = stepper.operator, np.empty(len(v))
+    record, idle_rounds, calm_rounds = math.inf, 0, 0
     while True:
-        residual = low, high, lowest, highest, _ = operator.apply(v, backed_up)
-        middle = (low + high) / 2
-        largest = max(abs(lowest + middle / (1 - gamma)), abs(highest + middle / (1 - gamma)))
-        if not largest < 1e300:
-            raise ValueError("the values are too large for floating point; scale r down")
-        noise = operator.rounding * max(largest, -lowest, highest) / (1 - gamma)
-        width = reach * (high - low) + extra_reach * max(-low, high)
+        residual = operator.apply(v, backed_up)
+        if stepper.refining:
+            # A residual is dropped only well inside its allowance, so that later steps seldom push it out again.
+            shares = np.abs(backed_up - v) / _allowance(operator, v)
+            np.copyto(backed_up, v, where=shares <= 0.25)
+            if shares.max() <= 1:
+                return v, 0.0
+            change = backed_up - v
+            residual = residual._replace(low=min(change.min(), 0.0), high=max(change.max(), 0.0))
+        shift, largest, width, noise = _certificate(operator, residual)
+        if stepper.refining:
+            shift, width, noise = 0.0, width + residual.high - residual.low, 0.0
         target = RELATIVE_TOLERANCE * (largest - width) if tol is None else tol
         record, idle_rounds = (width, 0) if width < record / 2 else (record, idle_rounds + 1)
+        calm_rounds = calm_rounds + 1 if idle_rounds and not residual.changes else 0
         at_floor = width <= 100 * noise and idle_rounds > 10 and stepper.method is not Method.SWEEPS
+        at_floor |= stepper.refining and calm_rounds > 10 and stepper.method is Method.ELIMINATION
         stuck = idle_rounds > stepper.patience()
         if width + noise <= target or at_floor or (stuck and stepper.method in (Method.SWEEPS, Method.ELIMINATION)):
-            return backed_up + reach * middle, width + noise
+            return backed_up + shift, width + noise
         if stuck:
             stepper.method, record = Method.ELIMINATION, math.inf
         stepper.step(v, backed_up, residual, max(target - noise, noise) / max(width, noise))
 
 
-class _Stepper:
-    """Moves ``v`` towards the fixed point."""
+def _certificate(operator: Bellman, residual: Residual) -> tuple[float, float, float, float]:
+    """Return the shift from ``T v`` to the midpoint, the largest value, the width, and the allowance for rounding."""
+    gamma, sum_error, (low, high, lowest, highest, _) = operator.mdp.gamma, operator.mdp.sum_error, residual
+    reach, middle = gamma / (1 - gamma), (low + high) / 2
+    extra_reach = reach * sum_error / (1 - gamma * (1 + sum_error))  # for rows that sum to more than 1
+    largest = max(abs(lowest + middle / (1 - gamma)), abs(highest + middle / (1 - gamma)))
+    if not largest < 1e300:
+        raise ValueError("the values are too large for floating point; scale r down")
+    noise = operator.rounding * max(largest, -lowest, highest) / (1 - gamma)
+    return reach * middle, largest, reach * (high - low) + extra_reach * max(-low, high), noise
 
-    def __init__(self, operator: Bellman) -> None:
-        self.operator, self.gamma, self.stalls = operator, operator.mdp.gamma, 0
+
+def _are_zero(operator: Bellman, v: Floats, states: Flags) -> bool:
+    """Tell whether the policy earns exactly nothing from ``states``, and no action earns more."""
+    if v[states].any() or operator.term_sizes(v)[0][states].any():
+        return False
+    actions, backed_up = operator.choices()[0], np.empty(len(v))
+    certified = actions.copy()
+    operator.apply(v, backed_up)
+    actions[:] = certified
+    return not backed_up[states].any()
+
+
+def _allowance(operator: Bellman, v: Floats) -> Floats:
+    """Return the residual that each state may keep."""
+    means, peaks = operator.term_sizes(v)
+    share = RELATIVE_TOLERANCE / 4 * (1 - operator.mdp.gamma)
+    return np.asarray(np.maximum(share * means, 4 * operator.rounding * peaks) + NEGLIGIBLE)
+
+
+def _refine(stepper: "_Stepper", v: Floats, bound: float) -> tuple[Floats, float]:
+    """Bring each state's residual within its allowance. Return the value and its error bound."""
+    operator, stepper.refining, shrink = stepper.operator, True, RELATIVE_TOLERANCE
+    # A value of exactly 0 would only be approached. So the work is done in stages, each from clean zeros.
+    while bound > 0:
+        target = max(shrink * bound, NEGLIGIBLE / 10)
+        v, bound = _converge(stepper, target, v)
+        if bound > target:
+            break
+        v[np.abs(v) < bound] = 0
+        shrink *= shrink
+    residual = operator.apply(v, np.empty(len(v)))
+    residual = residual._replace(low=min(residual.low, 0), high=max(residual.high, 0))
+    _, _, width, noise = _certificate(operator, residual)
+    return v, width + residual.high - residual.low + noise
+
+
+class _Stepper:
+    """Moves ``v`` towards the fixed point. While ``refining``, each state is judged at its own scale."""
+
+    def __init__(self, operator: Bellman, refining: bool = False) -> None:
+        self.operator, self.gamma, self.stalls, self.refining = operator, operator.mdp.gamma, 0, refining
         self.small = operator.mdp.n_states <= elimination.SMALL
         self.team = Team(operator.mdp.n_states, len(operator.model.rows.probs) // operator.mdp.n_actions)
         self.method = Method.ELIMINATION if self.small else Method.PRODUCTS
@@ -97,9 +174,10 @@ class _Stepper:
             self._spread(v)
         elif isinstance(operator, Optimality) and operator.threat is not None:
             # Policy iteration converges only if the adversary finishes before the policy moves again.
-            v[:] = fixed_point(Evaluation(operator.mdp, operator.ball, operator.policy), needed * span / 4, v)[0]
+            adversary = _Stepper(Evaluation(operator.mdp, operator.ball, operator.policy), self.refining)
+            v[:] = _converge(adversary, needed * span / 4, v)[0]
         else:
-            v += elimination.eliminate(operator.frozen_chain(v).rows, gamma, backed_up - v)
+            v += elimination.System(operator.frozen_chain(v), gamma, try_krylov=False).solve(backed_up - v)
             self._spread(v)
 
     def _spread(self, v: Floats) -> None:

@@ -1,6 +1,8 @@
 """Solves ``x = b + gamma K x`` as accurately as floats allow. ``K`` is square, and need not be stochastic."""
 
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Rows
 from thesislib.planning.chains import Chain, krylov, relax
+from thesislib.planning.interrupts import in_background
 from thesislib.planning.sweeps import EPSILON
 
 SMALL = 64
@@ -17,18 +20,30 @@ FACTORABLE = 1000
 """Above this many states, the LU factors of a sparse chain can be too full to compute in a moment."""
 
 
-def solve_to_rounding(chain: Chain, gamma: float, b: Floats) -> Floats:
-    """Solve by a Krylov method if that converges, and otherwise by ``eliminate``."""
-    x = _refine(chain, gamma, b) if len(b) > SMALL else None
-    return eliminate(chain.rows, gamma, b) if x is None else x
+class System:
+    """One chain's system, for several ``b``. The first method that works is kept, and so are its factors."""
+
+    def __init__(self, chain: Chain, gamma: float, try_krylov: bool = True) -> None:
+        self._methods = _methods(chain, gamma, try_krylov)
+        self._method = next(self._methods)
+
+    def solve(self, b: Floats) -> Floats:
+        """Return ``x``. A singular system raises ``LinAlgError`` or ``RuntimeError``."""
+        while (x := self._method(b)) is None:
+            self._method = next(self._methods)
+        return x
 
 
-def eliminate(rows: Rows, gamma: float, b: Floats) -> Floats:
-    """Solve by LU factors, dense or sparse, unless a better order of the states makes them needless."""
-    S = len(b)
+def _methods(chain: Chain, gamma: float, try_krylov: bool) -> Iterator[Callable[[Floats], Floats | None]]:
+    """Yield ways to solve, cheapest first: Krylov's, the same in a better order of the states, and LU factors."""
+    rows, S = chain.rows, len(chain.picks)
+    if try_krylov and S > SMALL:
+        yield partial(_refine, chain, gamma)
     if S <= SMALL or 20 * len(rows.probs) > S * S:
         dense = np.bincount(rows.owners() * S + rows.states, rows.probs, S * S).reshape(S, S)
-        return np.asarray(np.linalg.solve(np.eye(S) - gamma * dense, b), dtype=np.float64)
+        solve = partial(np.linalg.solve, np.eye(S) - gamma * dense)
+        yield solve if S <= FACTORABLE else in_background(lambda: solve)
+        return
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
@@ -37,10 +52,9 @@ def eliminate(rows: Rows, gamma: float, b: Floats) -> Floats:
         order = _successors_first(rows)
         ordered = K[order][:, order]
         chain = Chain.of(ordered.indptr.astype(np.uint32), ordered.indices.astype(np.uint32), ordered.data)
-        if (x := _refine(chain, gamma, b[order])) is not None:
-            return x[order.argsort()]
-    solution: Floats = splu((sparse.eye_array(S) - gamma * K).tocsc()).solve(b)
-    return solution
+        yield lambda b: None if (x := _refine(chain, gamma, b[order])) is None else x[order.argsort()]
+    matrix = (sparse.eye_array(S) - gamma * K).tocsc()
+    yield splu(matrix).solve if S <= FACTORABLE else in_background(lambda: splu(matrix).solve)
 
 
 def _refine(chain: Chain, gamma: float, b: Floats) -> Floats | None:

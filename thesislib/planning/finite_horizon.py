@@ -6,6 +6,9 @@ from thesislib.models.arguments import Floats, Ints
 from thesislib.planning import sweeps
 from thesislib.planning.bellman import Bellman, Evaluation, Optimality
 
+ENTRIES_PER_CALL = 10_000_000
+"""Compiled code is deaf to Ctrl-C, so it returns to Python after this much work."""
+
 
 def optimise(operator: Optimality, H: int) -> tuple[Floats, Ints, float]:
     """Return the optimal values ``(H+1, S)``, a policy ``(H, S)`` and a bound on the rounding error."""
@@ -14,7 +17,10 @@ def optimise(operator: Optimality, H: int) -> tuple[Floats, Ints, float]:
     policy[-1] = operator.policy
     if operator.own_ball is None and operator.team.size == 1:
         stride, work = int(mdp.step_dependent), operator.workspace()
-        sweeps.backward_induction(operator.model, operator.threat, operator.memory, stride, values, policy, work)
+        shared = operator.model, operator.threat, operator.memory, stride, values, policy, work
+        steps = 1 + ENTRIES_PER_CALL // operator.effort
+        for end in range(H, 0, -steps):
+            sweeps.backward_induction(*shared, max(end - steps, 0), end)
     else:
         for h in reversed(range(H)):
             operator.apply(values[h + 1], values[h], h)

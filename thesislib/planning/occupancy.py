@@ -9,7 +9,7 @@ from thesislib.models.mdp import MDP, check_mdp
 from thesislib.models.rows import Rows
 from thesislib.planning.bellman import Evaluation
 from thesislib.planning.chains import Chain
-from thesislib.planning.elimination import solve_to_rounding
+from thesislib.planning.elimination import System
 
 
 def occupancy(mdp: MDP, policy: ArrayLike) -> Floats:
@@ -34,7 +34,7 @@ def occupancy(mdp: MDP, policy: ArrayLike) -> Floats:
     order = np.argsort(forward.states, kind="stable")
     starts = np.concatenate([[0], np.bincount(forward.states, minlength=S).cumsum()]).astype(np.uint32)
     backward = Chain.of(starts, forward.owners()[order].astype(np.uint32), forward.probs[order])
-    states = solve_to_rounding(backward, gamma, (1 - gamma) * mdp.initial)
+    states = System(backward, gamma).solve((1 - gamma) * mdp.initial)
     return np.where(_reachable(forward, mdp.initial), np.maximum(states, 0), 0)[:, None] * weights
 
 

@@ -12,6 +12,7 @@ from thesislib.models.mdp import MDP, check_mdp
 from thesislib.planning import finite_horizon
 from thesislib.planning.bellman import Evaluation, Optimality
 from thesislib.planning.discounted import RELATIVE_TOLERANCE, fixed_point
+from thesislib.planning.interrupts import passing_interrupts
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,8 @@ class Solution:
         Actions, ``(S,)`` or ``(H, S)``.
     error_bound
         At every state, ``value``, the optimum and the true value of ``policy`` differ by at most this much. It includes
-        an allowance for rounding, which assumes that the errors in a row's sum do not all point the same way.
+        an allowance for rounding, which assumes that the errors in a row's sum do not all point the same way. For the
+        total reward, two actions count as equal if changing the last digits of their entries would make them so.
     q
         ``(S, A)`` or ``(H, S, A)``, with ``-inf`` for an action that is not allowed. Computed on first access.
 
@@ -50,13 +52,18 @@ class Solution:
         return np.stack([operator.q(v, h) for h, v in enumerate(self.value[1:])])
 
 
+@passing_interrupts()
 def solve(mdp: MDP, ball: Ball | None = None, tol: float | None = None) -> Solution:
     """Return the optimal value and an optimal policy: thesis section 2.1, or 2.2 with a ``ball``.
 
     With a ball, an adversary replaces each row of ``P``, separately, with the worst one in the ball around it.
-    The result's ``error_bound`` is at most ``tol``, by default 1e-9 of the largest value. If floating point cannot
-    certify that, a ``ValueError`` says what it can. With ``gamma=1`` and no horizon the value is the total reward; a
-    model in which that is infinite or undefined is refused, and so is a ball.
+
+    The result's ``error_bound`` is at most ``tol``. If floating point cannot certify that, a ``ValueError`` says what
+    it can. By default the bound is 1e-9 of the largest value, and each state is also right at its own scale: to about
+    seven digits of the rewards that follow from it, however large they are elsewhere.
+
+    With ``gamma=1`` and no horizon the value is the total reward, and the chance of staying in a state is taken to be 1
+    less that of leaving. A model whose total is infinite or undefined is refused, and so is a ball.
 
     >>> from thesislib.models.balls import TV
     >>> stay = MDP([[[1, 0]], [[0, 1]]], [[1], [0]], gamma=0.9)
@@ -78,6 +85,7 @@ def solve(mdp: MDP, ball: Ball | None = None, tol: float | None = None) -> Solut
     return Solution(value, policy, float(bound), mdp, ball)
 
 
+@passing_interrupts()
 def evaluate(mdp: MDP, policy: ArrayLike, ball: Ball | None = None, tol: float | None = None) -> Floats:
     """Return the value of a policy, ``(S,)`` or ``(H+1, S)``; with a ``ball``, its robust value.
 

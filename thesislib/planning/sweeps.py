@@ -8,12 +8,15 @@ import numpy as np
 from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Index, Indices, Rows
-from thesislib.models.worst_rows import TOTAL_VARIATION, Threat, row_kernel, worst_in_row
+from thesislib.models.worst_rows import KULLBACK_LEIBLER, TOTAL_VARIATION, Threat, row_kernel, worst_in_row
 from thesislib.planning.prefetch import prefetch
 
 EPSILON = float(np.finfo(np.float64).eps)
 TIE = 4 * EPSILON
-"""Actions whose values differ by less than this share of the largest value tie, and the lowest one is chosen."""
+"""Actions whose values differ by less than this share of their size tie, and the lowest one is chosen."""
+
+NEGLIGIBLE = 1e-280
+"""A residual this small counts as 0, as floats lose their digits not far below."""
 
 CACHED_ENTRIES = 50_000
 """A model this small stays in the processor's cache, so its rows may be read in any order."""
@@ -115,7 +118,7 @@ def greedy_sweep(
     memory: Memory,
     step: int,
     v: Floats,
-    extremes: tuple[float, float],
+    lowest: float,
     out: Floats,
     policy: Ints,
     work: Floats,
@@ -126,8 +129,7 @@ def greedy_sweep(
 
     Return the least and the largest entry of ``out - v``, and the number of actions that changed.
     """
-    A, lowest, tie = model.n_actions, extremes[0], TIE * max(-extremes[0], extremes[1])
-    skipping, drift = len(memory.ceilings) > 0, memory.drift[0]
+    A, skipping, drift = model.n_actions, len(memory.ceilings) > 0, memory.drift[0]
     prefetching = len(model.rows.states) > CACHED_ENTRIES
     low, high, changes = math.inf, -math.inf, 0
     if skipping:  # in a loop of their own, the scattered rows of the last policy are fetched side by side
@@ -146,7 +148,7 @@ def greedy_sweep(
                 for pair in range(np.uint64(ahead * A), np.uint64(ahead * A + A)):
                     if memory.ceilings[pair] + drift >= out[ahead]:
                         _fetch_row(model.rows, pair)
-            best, chosen, action = out[s], out[s], last_action
+            best, chosen, action, tie = out[s], out[s], last_action, TIE * abs(out[s])
             for a in range(A):
                 row = np.uint64(first + a)
                 if memory.ceilings[row] + drift >= best - tie:
@@ -159,7 +161,7 @@ def greedy_sweep(
             for a in range(A):
                 q = q_value(model, threat, np.uint64(first + a), v, lowest, work)
                 best = max(best, q)
-                chosen, action = (q, a) if q > chosen + tie else (chosen, action)
+                chosen, action = (q, a) if q - TIE * abs(q) > chosen else (chosen, action)
         out[s], policy[s] = best, action
         low, high, changes = min(low, chosen - v[s]), max(high, best - v[s]), changes + (action != last_action)
     return low, high, changes
@@ -167,15 +169,23 @@ def greedy_sweep(
 
 @row_kernel
 def backward_induction(
-    model: Model, threat: Threat | None, memory: Memory, stride: int, values: Floats, policy: Ints, work: Floats
+    model: Model,
+    threat: Threat | None,
+    memory: Memory,
+    stride: int,
+    values: Floats,
+    policy: Ints,
+    work: Floats,
+    begin: int,
+    end: int,
 ) -> None:
-    """Fill ``values`` and ``policy`` from the last step back. ``stride`` is 1 for a step-dependent model, else 0."""
+    """Fill ``values`` and ``policy`` back from step ``end`` to ``begin``. ``stride`` is 1 if the model has steps."""
     (H, S), first = policy.shape, np.int64(0)  # a literal 0 would compile the sweep a second time
-    for h in range(H - 1, -1, -1):
+    for h in range(end - 1, begin - 1, -1):
         for s in range(S):
             policy[h, s] = policy[min(h + 1, H - 1), s]
-        extremes = observe(memory, model.gamma, values[h + 1])
-        greedy_sweep(model, threat, memory, h * stride, values[h + 1], extremes, values[h], policy[h], work, first, S)
+        lowest = observe(memory, model.gamma, values[h + 1])[0]
+        greedy_sweep(model, threat, memory, h * stride, values[h + 1], lowest, values[h], policy[h], work, first, S)
 
 
 @kernel(error_model="numpy")
@@ -201,19 +211,11 @@ def self_loop(rows: Rows, row: Index, s: int) -> float:
 
 @row_kernel
 def gauss_seidel(
-    model: Model,
-    threat: Threat | None,
-    stays: Floats,
-    v: Floats,
-    policy: Ints,
-    margin: float,
-    lowest: float,
-    work: Floats,
+    model: Model, threat: Threat | None, stays: Floats, v: Floats, policy: Ints, lowest: float, work: Floats
 ) -> None:
     """Back up in place, forwards and then backwards, so that news crosses a slowly mixing model at once.
 
-    Given the ``stay_lengths``, an action is repeated until it leaves the state. A state's value and action change only
-    for a gain above ``margin``.
+    Given the ``stay_lengths``, an action is repeated until it leaves the state.
     """
     S, A = len(v), model.n_actions
     for i in range(2 * S):
@@ -222,8 +224,7 @@ def gauss_seidel(
             row = np.uint64(s * A + a)
             gain = (q_value(model, threat, row, v, lowest, work) - v[s]) * (stays[row] if len(stays) else 1.0)
             best, action = (gain, a) if gain > best else (best, action)
-        if best > margin:
-            v[s], policy[s] = v[s] + best, action
+        v[s], policy[s] = v[s] + best, action
 
 
 @kernel
@@ -252,6 +253,34 @@ def policy_sweep(
 
 
 @kernel
+def term_sizes(model: Model, threat: Threat | None, actions: Ints, weights: Floats, v: Floats) -> tuple[Floats, Floats]:
+    """Return the size of the terms in each state's backup: their mean, and the size that sets the rounding error.
+
+    Only the losses are added up. Gains that count show in the value unless losses cancel them, and an adversary may
+    ignore the others. The KL and TV solvers measure every outcome from the worst one, however unlikely that is.
+    """
+    rows, means, peaks, lowest = model.rows, np.zeros(len(v)), np.zeros(len(v)), v.min()
+    for s in range(len(v)):
+        for j in range(actions.shape[1]):
+            row, losses = s * model.n_actions + actions[s, j], 0.0
+            if weights[s, j] == 0:
+                continue
+            begin = np.uint64(rows.starts[row])
+            for k in range(begin, np.uint64(rows.starts[row + 1])):
+                loss = model.gamma * max(-v[np.uint64(rows.states[k]) if len(rows.states) else k - begin], 0.0)
+                if threat is not None and rows.probs[k] > 0:
+                    loss += max(-threat.rewards[k], 0.0) if len(threat.rewards) else 0.0
+                    peaks[s] = max(peaks[s], loss * (threat.kind == KULLBACK_LEIBLER))
+                losses += rows.probs[k] * loss
+            if threat is not None and threat.kind == TOTAL_VARIATION and threat.radii[row] > 0:
+                peaks[s] = max(peaks[s], -lowest)
+            means[s] += weights[s, j] * max(losses, abs(model.rewards[row]))
+        means[s] = max(means[s], abs(v[s]))
+        peaks[s] = max(peaks[s], means[s])
+    return means, peaks
+
+
+@kernel
 def freeze(
     model: Model, threat: Threat | None, actions: Ints, weights: Floats, worst_state: int
 ) -> tuple[Indices, Indices, Floats]:
@@ -277,7 +306,7 @@ def freeze(
                     probs[n] = weight * (rows.probs[k] if threat is None else model.answers[kept])
                     n, kept = n + one, kept + one
             if threat is not None and threat.kind == TOTAL_VARIATION:
-                states[n], probs[n] = worst_state, weight * min(threat.sigma, 1.0)
+                states[n], probs[n] = worst_state, weight * min(threat.radii[row], 1.0)
                 n += one
         starts[s + 1] = n
     return starts, states[:n], probs[:n]

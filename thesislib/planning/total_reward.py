@@ -16,86 +16,162 @@ from thesislib.compiled import kernel
 from thesislib.models.arguments import Flags, Floats, Ints
 from thesislib.models.mdp import MDP
 from thesislib.models.rows import Rows
-from thesislib.planning.bellman import Evaluation, Optimality
+from thesislib.planning.bellman import Evaluation
 from thesislib.planning.chains import Chain
-from thesislib.planning.elimination import solve_to_rounding
+from thesislib.planning.differences import Values, gains, improve
+from thesislib.planning.elimination import System
+from thesislib.planning.sweeps import EPSILON
+
+MAX_MOVES = 1e14
+"""A policy whose runs change state more often than this, on average, is beyond floating point."""
 
 _WAY_OUT = "; use gamma < 1 or give a horizon"
+_TOO_LONG = f"with gamma = 1 a run can last over {MAX_MOVES:.0e} steps, too long for floating point{_WAY_OUT}"
 
 
 def optimise(mdp: MDP) -> tuple[Floats, Ints, float]:
-    """Return the optimal total reward, a policy that attains it and an error bound.
-
-    The bound is the Bellman residual times the policy's longest expected run. It takes actions that tie within rounding
-    error for true ties.
-    """
-    operator, moves = Optimality(mdp, None), _graph(mdp.rows, mdp.n_states)
-    resting = _end_components(moves, mdp.allowed & (np.abs(mdp.r) <= _reward_rounding(mdp)))
-    policy, tried = operator.policy, set()
-    policy[:] = _head_for_rest(mdp, moves, resting)
+    """Return the optimal total reward, a policy that attains it and an error bound."""
+    moves, expected = _graph(mdp.rows, mdp.n_states), _rewards(mdp)
+    rewards = np.where(mdp.allowed, expected, -np.inf)
+    policy, tried = _head_for_rest(mdp, moves, _end_components(moves, rewards == 0)), set()
     while True:
-        value, error, duration = _run(Evaluation(mdp, None, policy), improving=True)
-        advantage = operator.q(value) - value[:, None]
-        gain, margin = float(advantage.max()), 2 * error + operator.rounding * np.abs(value).max()
-        if gain <= margin or hash(policy.tobytes()) in tried:  # only rounding can bring a policy back
-            break
         tried.add(hash(policy.tobytes()))
-        operator.spread(value.copy(), margin)
-    # A policy that circles among tied actions collects value[first state] - value[current state].
-    circling = _end_components(moves, advantage >= -margin).any(axis=1) & (value < -margin)
-    if circling.any():
-        raise ValueError(
-            f"with gamma = 1 and no horizon the best total reward is undefined: state {circling.argmax()} lies on a "
-            f"cycle whose rewards cancel, so their sum need not converge{_WAY_OUT}"
-        )
-    return value, policy, error + max(gain, 0) * max(duration, 1)
+        run = _Run(Evaluation(mdp, None, policy), expected)
+        better = policy.copy()
+        improve(mdp.rows, rewards, Values(run.value.head, run.value.tail.copy()), better)
+        _undo_cycles(mdp, moves, rewards, run.value, policy, better)
+        if hash(better.tobytes()) in tried:  # only rounding can bring an earlier policy back
+            break
+        policy = better
+    value, errors = run.value.head, run.errors()
+    if (negative := value < -errors).any():
+        # A policy that circles among tied actions collects value[first state] - value[current state].
+        gain, doubt = _gains_and_doubts(mdp, rewards, run.value)
+        if (circling := negative & _end_components(moves, mdp.allowed & (gain >= -doubt)).any(axis=1)).any():
+            raise ValueError(
+                f"with gamma = 1 and no horizon the best total reward is undefined: state {circling.argmax()} lies on "
+                f"a cycle whose rewards cancel, so their sum need not converge{_WAY_OUT}"
+            )
+    return value, policy, float(errors.max())
 
 
 def evaluate(operator: Evaluation) -> tuple[Floats, float]:
     """Return a policy's total reward and an error bound."""
-    return _run(operator, improving=False)[:2]
+    run = _Run(operator, _rewards(operator.mdp))
+    return run.value.head, float(run.errors().max())
 
 
-def _run(operator: Evaluation, improving: bool) -> tuple[Floats, float, float]:
-    """Return the policy's value, its error bound, and the longest expected time before the run comes to rest."""
-    mdp, S = operator.mdp, operator.mdp.n_states
-    rewards, value, image = np.empty(S), np.zeros(S), np.empty(S)
-    operator.sweep(value, rewards)
-    K = _graph(operator.frozen_chain(value).rows, S)
-    labels, leaving = _components(K, np.ones((S, 1), dtype=bool))
-    recurrent = ~np.isin(labels, labels[leaving[:, 0]])
-    actions, weights = operator.choices()
-    sizes = np.take_along_axis(operator.rounding * np.abs(mdp.r) + _reward_rounding(mdp), actions, axis=1)
-    paying = recurrent & (np.abs(rewards) > (weights * sizes).sum(axis=1))
-    if paying.any():
-        state = paying.argmax()
-        cause = "unbounded: a policy can return" if improving else "unbounded or undefined: the policy returns"
-        raise ValueError(
-            f"with gamma = 1 and no horizon the total reward is {cause} to state {state} for ever, and it pays "
-            f"{rewards[state]:g} there{_WAY_OUT}"
-        )
-    if recurrent.all():
-        return value, 0.0, 0.0
-    passing = K[~recurrent][:, ~recurrent]
-    chain = Chain.of(passing.indptr.astype(np.uint32), passing.indices.astype(np.uint32), passing.data)
-    try:
-        value[~recurrent] = solve_to_rounding(chain, 1.0, rewards[~recurrent])
-        times = solve_to_rounding(chain, 1.0, np.ones(len(chain.picks)))
-    except (np.linalg.LinAlgError, RuntimeError):
-        times = np.full(1, np.inf)
-    if not 0.5 < times.min() <= times.max() < 1e13:
-        raise ValueError(f"with gamma = 1 a run can last over 1e13 steps, too long for floating point{_WAY_OUT}")
-    residual = operator.apply(value, image)
-    error = max(-residual.low, residual.high, 0) + operator.rounding * np.abs(value).max()
-    return value, float(error * times.max()), float(times.max())
+class _Run:
+    """A policy's ``value``, refined until each state's own equation holds to its rounding error."""
+
+    def __init__(self, operator: Evaluation, rewards: Floats) -> None:
+        S, (actions, weights) = operator.mdp.n_states, operator.choices()
+        terms = weights * np.take_along_axis(rewards, actions, axis=1)
+        self.rewards = terms.sum(axis=1, keepdims=True)
+        self.mixing_error = operator.rounding * np.abs(terms).sum(axis=1)
+        paying = np.abs(self.rewards[:, 0]) > self.mixing_error
+        K = _graph(operator.frozen_chain(np.zeros(S)).rows, S)
+        if (endless := paying & (_closed_classes(K) >= 0)).any():
+            raise ValueError(
+                "with gamma = 1 and no horizon the total reward is unbounded or undefined: the policy returns to state "
+                f"{endless.argmax()} for ever, and it pays {self.rewards[endless.argmax(), 0]:g} there{_WAY_OUT}"
+            )
+        # The system is that of the moves between different states, among those from which a reward is still to come.
+        K = K - sparse.diags_array(K.diagonal())
+        self.rows, self.live = _chain(K).rows, np.isfinite(_distances(K, paying))
+        self.leaving = K.sum(axis=1)[self.live]
+        jumps = K[self.live][:, self.live]
+        jumps.data /= np.repeat(self.leaving, np.diff(jumps.indptr))
+        self.system = System(_chain(jumps), 1.0) if jumps.nnz else None
+        self.value = self._refine()
+
+    def errors(self) -> Floats:
+        """Return a bound on each state's error: the sum, over a run, of the gains that rounding may hide."""
+        moves = self._totals(np.ones(len(self.leaving)))[self.live]
+        if not ((moves > 0.5) & (moves < MAX_MOVES)).all():
+            raise ValueError(_TOO_LONG)
+        residual, noise = gains(self.rows, self.rewards, self.value)
+        hidden = np.abs(residual[:, 0]) + 4 * noise[:, 0] + self.mixing_error
+        return np.abs(self._totals(hidden[self.live] / self.leaving)) + EPSILON * np.abs(self.value.head)
+
+    def _refine(self) -> Values:
+        value, record, idle_rounds = Values(np.zeros(len(self.live)), np.zeros(len(self.live))), np.inf, 0
+        while idle_rounds < 5:
+            residual, noise = (column[self.live, 0] for column in gains(self.rows, self.rewards, value))
+            if (np.abs(residual) <= 2 * noise).all():
+                return value
+            # The rounding error of a large state would drown the residuals of the small ones.
+            pending = np.where(np.abs(residual) > noise, residual, 0) / self.leaving
+            value, size = value.plus(self._totals(pending)), np.abs(pending).max()
+            record, idle_rounds = (size, 0) if size < record / 2 else (record, idle_rounds + 1)
+        raise ValueError(_TOO_LONG)
+
+    def _totals(self, per_move: Floats) -> Floats:
+        """Return the expected sum over a run, from every state, of what each move from a live state adds."""
+        totals = np.zeros(len(self.live))
+        try:
+            totals[self.live] = self.system.solve(per_move) if self.system else per_move
+        except (np.linalg.LinAlgError, RuntimeError):
+            raise ValueError(_TOO_LONG) from None
+        if not np.abs(totals).max() < 1e300:
+            raise ValueError("the values are too large for floating point; scale r down")
+        return totals
 
 
-def _reward_rounding(mdp: MDP) -> Floats:
-    """Return how far from 0 rounding can leave an expected reward whose terms cancel."""
+def _undo_cycles(mdp: MDP, moves: Any, rewards: Floats, value: Values, old: Ints, new: Ints) -> None:
+    """Raise if ``new`` has closed a cycle that pays. Take back, in place, the changes that close any other cycle."""
+    states = np.arange(mdp.n_states)
+    while (changed := new != old).any():
+        classes = _closed_classes(moves[states * mdp.n_actions + new])
+        fresh = np.isin(classes, classes[changed]) & (classes >= 0)
+        if not fresh.any():
+            return
+        gain, doubt = _gains_and_doubts(mdp, rewards, value)
+        gaining = np.isin(classes, classes[(gain > doubt)[states, new]])
+        if (paying := fresh & gaining & (rewards[states, new] > 0)).any():
+            state = paying.argmax()
+            raise ValueError(
+                f"with gamma = 1 and no horizon the total reward is unbounded: a policy can return to state {state} "
+                f"for ever, and it pays {rewards[state, new[state]]:g} there{_WAY_OUT}"
+            )
+        new[fresh] = old[fresh]
+
+
+def _gains_and_doubts(mdp: MDP, rewards: Floats, value: Values) -> tuple[Floats, Floats]:
+    """Return each pair's gain, and the gain that a cycle can show if its rewards cancel but for their rounding."""
+    gain, noise = gains(mdp.rows, rewards, value)
+    rows, pairs = mdp.rows, mdp.rows.owners()
+    states, sizes = pairs // mdp.n_actions, np.abs(value.head)
+    terms = rows.probs * (rows.states != states) * (sizes[rows.states] + sizes[states])
+    return gain, 4 * noise + 1e-13 * np.bincount(pairs, terms, gain.size).reshape(gain.shape)
+
+
+def _closed_classes(K: Any) -> Ints:
+    """Label the classes that a chain never leaves. Every other state gets -1."""
+    labels = csgraph.connected_components(K, connection="strong")[1]
+    sources = np.repeat(labels, np.diff(K.indptr))
+    return np.where(np.isin(labels, sources[sources != labels[K.indices]]), -1, labels)
+
+
+def _distances(links: Any, targets: Flags) -> Floats:
+    """Return the fewest moves from each state to one of the ``targets``."""
+    if not targets.any():
+        return np.full(len(targets), np.inf)
+    return np.asarray(
+        csgraph.dijkstra(links.T.tocsr(), indices=np.flatnonzero(targets), unweighted=True, min_only=True)
+    )
+
+
+def _chain(K: Any) -> Chain:
+    return Chain.of(K.indptr.astype(np.uint32), K.indices.astype(np.uint32), K.data)
+
+
+def _rewards(mdp: MDP) -> Floats:
+    """Return the expected rewards, with 0 for one whose terms cancel but for rounding."""
     if mdp.transition_rewards is None:
-        return np.zeros(mdp.r.shape)
+        return mdp.r
     sizes = np.bincount(mdp.rows.owners(), mdp.rows.probs * np.abs(mdp.transition_rewards), mdp.r.size)
-    return np.asarray(4 * np.finfo(float).eps * sizes).reshape(mdp.r.shape)
+    return np.where(np.abs(mdp.r) <= 4 * EPSILON * sizes.reshape(mdp.r.shape), 0.0, mdp.r)
 
 
 def _graph(rows: Rows, n_states: int) -> Any:
@@ -150,10 +226,7 @@ def _prune(pairs: Flags, starts: Ints, sources: Ints) -> None:
 def _head_for_rest(mdp: MDP, moves: Any, resting: Flags) -> Ints:
     """Return a policy that reaches a resting place with probability 1, and stays there."""
     homes = np.asarray(resting.any(axis=1))
-    distance = np.full(mdp.n_states, np.inf)
-    if homes.any():
-        backwards = _links(moves, mdp.allowed).T.tocsr()
-        distance = csgraph.dijkstra(backwards, indices=np.flatnonzero(homes), unweighted=True, min_only=True)
+    distance = _distances(_links(moves, mdp.allowed), homes)
     if np.isinf(distance).any():
         raise ValueError(
             "with gamma = 1 and no horizon the total reward is unbounded or undefined: from state "
