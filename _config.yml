@@ -55,6 +55,8 @@ sphinx:
       preamble: |
         \setcounter{secnumdepth}{-1}  % the titles carry the sources' numbers
         \newenvironment{sphinxclassevidence}{\begin{leftbar}\small}{\end{leftbar}}
+        \newenvironment{sphinxclasscoq}{\scriptsize}{}
+        \newcommand{\DUrolek}[1]{\textbf{#1}}\newcommand{\DUrolec}[1]{\textcolor{gray}{#1}}
         \renewenvironment{leftbar}{\def\FrameCommand{{\color{gray}\vrule width 1.5pt}\hspace{8pt}}%
           \MakeFramed{\advance\hsize-\width\FrameRestore}}{\endMakeFramed}
     suppress_warnings: [myst.domains, mystnb.unknown_mime_type]

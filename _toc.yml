@@ -90,6 +90,7 @@ parts:
       - file: chapters/reference/ledger
       - file: chapters/reference/errata
       - file: chapters/reference/notation
+      - file: chapters/reference/definitions
       - file: chapters/reference/bibliography
   - caption: Library manual
     chapters:
@@ -101,3 +102,4 @@ parts:
       - file: chapters/reference/performance
       - file: chapters/reference/limits
       - file: chapters/reference/contributing
+      - file: chapters/reference/proofs

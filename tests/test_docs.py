@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from thesislib.book.consistency import faults
 from thesislib.book.harvest import harvest
 from thesislib.book.ledger import Ledger
 from thesislib.book.readme import current_files
@@ -34,6 +35,10 @@ def test_every_statement_is_checked():
     claims = Ledger(harvest(ROOT)).claims()
     assert f" {len(claims)}\nnumbered statements" in README.read_text()
     assert [claim["claim"] for claim in claims if claim["verdict"] == "unchecked"] == []
+
+
+def test_the_boxes_the_notebooks_and_coqs_record_agree():
+    assert faults(Ledger(harvest(ROOT))) == []
 
 
 def test_the_readmes_links_lead_to_files():

@@ -44,8 +44,8 @@ def test_each_check_sets_the_level_of_its_own_work():
     machine = [by_z3(given=[0 <= x, x <= 1], show=[x**2 <= x])]
     assert search("book-t", square, UNIT, **NEAR).level == "tested"
     assert certify("book-t", square, UNIT, **NEAR).level == "certified"
-    assert prove("book-t", square, machine, cases=UNIT, **NEAR).level == "proved"
-    assert prove("book-t", square, machine, cases=UNIT, fixed_size=True, **NEAR).level == "certified"
+    assert prove("book-t", square, machine, cases=UNIT, **NEAR).level == "argued"
+    assert prove("book-t", square, machine, cases=UNIT, fixed_size=True, **NEAR).level == "tested"
     assert prove("book-t", square, [by_hand("clear")], cases=UNIT, **NEAR).level == "tested"
 
 

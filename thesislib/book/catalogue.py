@@ -14,3 +14,8 @@ CHAPTERS = {
     9: _labels("yw-prop", (1, 2)) + _labels("yw-thm", (1, 3)) + ["yw-fact-4"] + _labels("yw-lem", (5, 11)),
 }
 STATEMENTS = {label: chapter for chapter, labels in CHAPTERS.items() for label in labels}
+
+
+def original(label: str) -> str:
+    """Return the statement that a label repairs, or else the label."""
+    return label[:-1] if label[:-1] in STATEMENTS and label.endswith("r") else label

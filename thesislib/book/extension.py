@@ -10,6 +10,8 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from thesislib.book.consistency import faults
+from thesislib.book.coq_text import CoqCode
 from thesislib.book.downloads import write_notebook_scripts
 from thesislib.book.examples import add_imports
 from thesislib.book.harvest import harvest
@@ -60,6 +62,8 @@ def read_ledger(app: Sphinx, env: Any, *_: Any) -> list[str]:
     found = harvest(app.srcdir)
     _targets[app.srcdir] = targets_of(found, app.srcdir)
     _ledgers[app.srcdir] = Ledger(found)
+    for page, fault in faults(_ledgers[app.srcdir]):
+        logger.warning("%s", fault, location=page)
     return list(env.found_docs)
 
 
@@ -117,6 +121,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("build-finished", write_notebook_scripts)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", write_claims)
+    app.add_directive("coq", CoqCode)
     app.add_css_file("book.css")
     app.add_js_file("book.js", defer="defer")
     app.set_html_assets_policy("always")  # or maths in the sidebar stays raw on pages that have none of their own

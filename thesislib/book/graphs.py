@@ -7,7 +7,14 @@ import pygraphviz
 from thesislib.book.ledger import Ledger
 from thesislib.evidence.output import Record
 
-FILLS = {"proved": "#BFE8DB", "certified": "#C5E1F2", "tested": "#FBE8B8", "measured": "#F0D7E5", None: "#E4E4E4"}
+FILLS = {
+    "proved": "#BFE8DB",
+    "argued": "#D9D4F0",
+    "certified": "#C5E1F2",
+    "tested": "#FBE8B8",
+    "measured": "#F0D7E5",
+    None: "#E4E4E4",
+}
 
 
 def dependency_graph(ledger: Ledger, entries: list[Record], page: str) -> str:

@@ -1,4 +1,4 @@
-"""Reading the statement boxes and the records out of the stored notebooks."""
+"""Reading the statement boxes and the records out of the stored notebooks, and Coq's record out of ``proofs/``."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from thesislib.book.markup import directives
+from thesislib.coq.record import outdated, read_records
 from thesislib.evidence.output import MIME, Record
 
 BOX = re.compile(
@@ -25,6 +26,7 @@ class Harvest:
     records: list[Record] = field(default_factory=list)
     equations: dict[str, str] = field(default_factory=dict)  # the page of each label
     figures: dict[str, str] = field(default_factory=dict)
+    definitions: dict[str, Record] = field(default_factory=dict)  # Coq's, by file
 
 
 def chapter_of(page: str) -> int | None:
@@ -57,6 +59,8 @@ def harvest(root: Path) -> Harvest:
         for box in BOX.finditer(prose):
             found.boxes[box["label"]] = {"kind": box["kind"], "title": box["title"].strip(), "page": page}
             found.boxes[box["label"]]["classical"] = ":class: classical" in box[0]
+            fence = "\n" + box[0].partition("{")[0] + "\n"
+            found.boxes[box["label"]]["text"] = prose[box.end() :].partition(fence)[0]
             labels.append(box["label"])
         for anchor, output in claim_outputs(notebook, page):
             found.records.append({**output["data"][MIME], "page": page, "anchor": anchor})
@@ -69,4 +73,17 @@ def harvest(root: Path) -> Harvest:
     # Sphinx misses these when it reads the two pages in different processes.
     if repeated := [label for label, count in Counter(labels).items() if count > 1]:
         raise ValueError(f"these labels are defined more than once: {', '.join(repeated)}")
+    _add_proofs(found, root / "proofs")
     return found
+
+
+def _add_proofs(found: Harvest, proofs: Path) -> None:
+    records = read_records(proofs)
+    edited = set(outdated(proofs, records))
+    for name, record in records.items():
+        record["outdated"] = name in edited
+        if name.startswith("Definitions/"):
+            found.definitions[name] = record
+        else:
+            page = found.boxes.get(name, found.boxes.get(name + "r", {})).get("page")
+            found.records.append({**record, "kind": "coq", "claim": name, "page": page, "anchor": f"check-{name}-coq"})

@@ -14,6 +14,7 @@ from pathlib import Path
 import nbformat
 from pybtex.database import parse_file
 
+from thesislib.book.catalogue import original
 from thesislib.book.harvest import Harvest, harvest
 from thesislib.book.markup import CODE, outside_code
 from thesislib.evidence.labels import figure_name, name_of, number_of
@@ -27,17 +28,19 @@ class Target:
 
     file: str
     roles: dict[str, str]
-    is_box: bool = False
+    box: str | None = None
 
 
 def targets_of(found: Harvest, root: Path) -> dict[str, Target]:
     """Return all that a page can refer to, by label."""
     targets = {}
-    for label, box in found.boxes.items():
+    repairs = {original(label): label for label in found.boxes}  # which stand for printed forms that have no box
+    for label, shown in (repairs | {label: label for label in found.boxes}).items():
+        box = found.boxes[shown]
         number = str(number_of(label))
         name = f"{box['kind'].title()} {number}" if label.startswith("book-") else name_of(label)
-        roles = {text: f"{{prf:ref}}`{text} <{label}>`" for text in (name, number)}
-        targets[label] = Target(f"{box['page']}.ipynb", roles, is_box=True)
+        roles = {text: f"{{prf:ref}}`{text} <{shown}>`" for text in (name, number)}
+        targets[label] = Target(f"{box['page']}.ipynb", roles, box=shown)
     for label, page in found.equations.items():
         targets[label] = Target(f"{page}.ipynb", {f"({number_of(label)})": f"{{eq}}`{label}`"})
     for label, page in found.figures.items():
@@ -94,8 +97,8 @@ def complete_notebooks(root: Path, paths: list[Path]) -> None:
 
 def _role(link: re.Match[str], targets: dict[str, Target]) -> str | None:
     target, text = targets.get(link["label"]), " ".join(link["text"].split())
-    if target and target.is_box and re.fullmatch(r"[^\d$`<]+", text):  # words, such as "the simulation lemma"
-        return f"{{prf:ref}}`{text} <{link['label']}>`"
+    if target and target.box and re.fullmatch(r"[^\d$`<]+", text):  # words, such as "the simulation lemma"
+        return f"{{prf:ref}}`{text} <{target.box}>`"
     return target.roles.get(text) if target else None
 
 

@@ -5,10 +5,11 @@ import json
 import re
 from typing import Any
 
+from thesislib.book.badges import badge, framed
+from thesislib.book.folds import gathered
 from thesislib.book.harvest import BOX, claim_outputs
-from thesislib.book.ledger import Ledger, cited_by, original
-from thesislib.book.pages import fenced, fill, level_link, statement_link, verdict_words
-from thesislib.evidence.labels import name_of
+from thesislib.book.ledger import Ledger
+from thesislib.book.pages import fenced, fill
 from thesislib.evidence.output import MIME, Record
 
 Cell = dict[str, Any]
@@ -19,9 +20,9 @@ def dress(source: str, ledger: Ledger, page: str, *, interactive: bool) -> str:
     notebook = json.loads(source)
     anchors = {id(output): anchor for anchor, output in claim_outputs(notebook, page)}
     cells = []
-    for cell in notebook["cells"]:
+    for cell in gathered(notebook["cells"], anchors, ledger, page, code=interactive):
         if cell["cell_type"] == "markdown":
-            text = BOX.sub(lambda box: box[0] + _badge(box["label"], ledger), "".join(cell["source"]) + "\n")
+            text = BOX.sub(lambda box: box[0] + badge(box["label"], ledger), "".join(cell["source"]) + "\n")
             cells.append(_prose(fill(text, ledger, page)))
         elif "solution" in cell["metadata"].get("tags", []):
             cells.append(_folded(cell, "the solution", anchors, ledger))
@@ -38,7 +39,7 @@ def dress(source: str, ledger: Ledger, page: str, *, interactive: bool) -> str:
                 elif record["kind"] == "figure":
                     cells += _figure(output, record, interactive)
                 elif record["kind"] != "caption":
-                    cells.append(_prose(_framed(output, anchors, ledger)))
+                    cells.append(_prose(framed(output, anchors, ledger)))
     for index, cell in enumerate(cells):
         cell["id"] = f"cell-{index}"
     return json.dumps({**notebook, "nbformat_minor": 5, "cells": cells})
@@ -66,51 +67,8 @@ def _folded(cell: Cell, content: str, anchors: dict[int, str], ledger: Ledger) -
     }
     for output in cell["outputs"]:
         if id(output) in anchors:
-            output["data"]["text/markdown"] = _framed(output, anchors, ledger)
+            output["data"]["text/markdown"] = framed(output, anchors, ledger)
     return cell
-
-
-def _framed(output: dict[str, Any], anchors: dict[int, str], ledger: Ledger) -> str:
-    record, text = output["data"][MIME], "".join(output["data"]["text/markdown"])
-    if "claim" not in record:
-        return text
-    anchor, style = anchors[id(output)], record.get("fault", record["kind"])
-    text, entry = _linked(text, record, ledger), ledger.entries[original(record["claim"])]
-    if entry["reconstructed"]:
-        text = text.replace("**False as printed**", "**False as reconstructed**", 1)
-    for check in entry["checks"]:
-        if check["anchor"] == anchor:
-            style = check["level"]
-            if check["rests_on"]:
-                used = ", ".join(statement_link(ledger, label) for label in check["rests_on"])
-                text = text.replace("**Proved**", "**Proved from weaker evidence**", 1)
-                text += f"\n- The argument rests on {used}, so the ledger counts it as **{style}**."
-    return f"({anchor})=" + fenced(f"{{div}} evidence evidence-{style}", text)
-
-
-def _linked(text: str, record: Record, ledger: Ledger) -> str:
-    """Link the statements that a record uses. One of the book's own gets its box's name, as in "Proposition 3.B"."""
-    for label in dict.fromkeys(cited_by(record) + [record["claim"]] * record["claim"].startswith("book-")):
-        if label in ledger.boxes:
-            text = re.sub(rf"{re.escape(name_of(label))}\b", statement_link(ledger, label), text)
-    return text
-
-
-def _badge(label: str, ledger: Ledger) -> str:
-    entry = ledger.entries.get(original(label))
-    if entry is None or not (entry["checks"] or (entry["page"] and entry in ledger.claims())):
-        return ""
-    refutation = next((erratum for erratum in entry["errata"] if erratum["kind"] == "false"), None)
-    if refutation and label == entry["claim"]:
-        repair = f" · see {statement_link(ledger, label + 'r')}" * (label + "r" in ledger.boxes)
-        verdict = f"false as {'reconstructed' if entry['reconstructed'] else 'printed'}"
-        return fenced("{div} status evidence-false", f"{{ref}}`{verdict} <{refutation['anchor']}>`{repair}") + "\n"
-    words = [level_link(entry, label)]
-    words += [verdict_words(entry)] * (entry["verdict"] == "holds" and verdict_words(entry) != "holds")
-    words += ["reconstructed"] * entry["reconstructed"]
-    if label != entry["claim"] or label.startswith("book-"):
-        words.append("classical" if ledger.boxes[label].get("classical") else "this book's")
-    return fenced(f"{{div}} status evidence-{entry['level'] or 'unchecked'}", " · ".join(words)) + "\n"
 
 
 def _figure(output: dict[str, Any], record: Record, interactive: bool) -> list[Cell]:

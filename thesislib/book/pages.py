@@ -4,16 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from thesislib.book.catalogue import original
+from thesislib.book.coq_text import all_definitions
 from thesislib.book.graphs import dependency_graph
 from thesislib.book.harvest import chapter_of
-from thesislib.book.ledger import Ledger, original
+from thesislib.book.ledger import Ledger
 from thesislib.evidence.labels import name_of, number_of
 from thesislib.evidence.output import Record, markdown_table
 from thesislib.evidence.records import LEVELS
 
-ERRATA_SECTIONS = {"false": "False as printed", "gap": "Gaps in proofs", "typo": "Typos"}
+ERRATA_SECTIONS = {"false": "False as printed", "proviso": "Provisos", "gap": "Gaps in proofs", "typo": "Typos"}
+VERDICTS = {"holds": "As printed", "proviso": "With a proviso", "repaired": "After a repair"}
 MEANINGS = {
-    "proved": "Holds for all parameters",
+    "proved": "Coq checked the whole statement",
+    "argued": "A proof in prose, with some algebra by machine",
     "certified": "Holds on a stated finite domain",
     "tested": "No violation found",
     "measured": "The rate agrees",
@@ -34,17 +38,19 @@ def verdict_words(entry: Record) -> str:
 
 
 def level_link(entry: Record, claim: str | None = None) -> str:
-    """Link the level to the first check that sets it, if possible among the checks of ``claim``."""
+    """Link the level to Coq's statement, or else to the first check that sets it, if possible one of ``claim``."""
     checks = sorted(
         entry["checks"],
         key=lambda check: (check["claim"] != (claim or check["claim"]), check["level"] != entry["level"]),
     )
-    return f"{{ref}}`{entry['level']} <{checks[0]['anchor']}>`" if entry["level"] else "unchecked"
+    return f"{{ref}}`{entry['level']} <{(entry['coq'] or checks[0])['anchor']}>`" if entry["level"] else "unchecked"
 
 
 def statement_link(ledger: Ledger, label: str) -> str:
     """Link to a statement's box, or just name it if it has none."""
-    return f"{{prf:ref}}`{label}`" if label in ledger.boxes else name_of(label)
+    if label in ledger.boxes:
+        return f"{{prf:ref}}`{label}`"
+    return f"{{prf:ref}}`{name_of(label)} <{label}r>`" if ledger.box_of(label) else name_of(label)
 
 
 def _statement_table(ledger: Ledger, entries: list[Record], *, chapters: bool) -> str:
@@ -83,10 +89,10 @@ def chapter_ledger(ledger: Ledger, page: str) -> str:
 def counts(ledger: Ledger, page: str = "") -> str:
     """How many statements reach each level. The README repeats this table."""
     tally = Counter((entry["level"], entry["verdict"]) for entry in ledger.claims())
-    rows = [[f"`{level}`", MEANINGS[level], tally[level, "holds"], tally[level, "repaired"]] for level in LEVELS]
+    rows = [[f"`{level}`", MEANINGS[level], *(tally[level, verdict] for verdict in VERDICTS)] for level in LEVELS]
     if unchecked := tally[None, "unchecked"]:
-        rows.append(["`unchecked`", "No check yet", unchecked, 0])
-    return markdown_table(["Level", "Meaning", "As printed", "After a repair"], rows)
+        rows.append(["`unchecked`", "No check yet", unchecked, 0, 0])
+    return markdown_table(["Level", "Meaning", *VERDICTS.values()], rows)
 
 
 def _errata(ledger: Ledger, weight: str, fault: str) -> str:
@@ -99,7 +105,7 @@ def _errata(ledger: Ledger, weight: str, fault: str) -> str:
                 f"- **{{ref}}`{name} <{record['anchor']}>`.** {record['summary']} *What survives:* {record['survives']}"
             )
             text += f" The repair is {{prf:ref}}`{label}r`." * (fault == "false" and label + "r" in ledger.boxes)
-            if fault == "false" and ledger.entries[label]["reconstructed"]:
+            if fault in ("false", "proviso") and ledger.entries[label]["reconstructed"]:
                 text += " This is about our reconstruction: we have not seen the printed wording."
             text += " The fault may come from our copy of the text." * record["our_copy"]
             items.append(text.replace("\n", " "))
@@ -107,7 +113,7 @@ def _errata(ledger: Ledger, weight: str, fault: str) -> str:
 
 
 def errata(ledger: Ledger, page: str) -> str:
-    """Every erratum: first what matters in practice, then the rest. Each group keeps the three kinds apart."""
+    """Every erratum: first what matters in practice, then the rest. Each group keeps the kinds apart."""
     text = []
     for weight, heading in {"practice": "What matters in practice", "corner": "Corner cases and slips"}.items():
         text.append(f"## {heading}")
@@ -122,6 +128,7 @@ GENERATORS: dict[str, Callable[[Ledger, str], str]] = {
     "chapter-ledger": chapter_ledger,
     "counts": counts,
     "errata": errata,
+    "coq-definitions": lambda ledger, page: all_definitions(ledger.definitions),
 }
 
 

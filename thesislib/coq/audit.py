@@ -15,7 +15,7 @@ HEADING = re.compile(
     r"(?P<name>(?P<stem>(?:shi|yw|book)_\w+?)(?:_(?P<role>refuted|witness))?)(?![\w'])"
     r"(?P<type>\s*:\s*~?\s*[\w.]*\bStatements\.\w+\s*\.\s)?"
 )
-NUMBERED = re.compile(r"(?:shi|yw)_(?:thm|lem|prop|fact)_\d+r?|book_\d+_[a-z]")
+NUMBERED = re.compile(r"(?:shi|yw)_(?:thm|lem|prop|fact)_\d+r?|book_(?:\d+|[a-z])_[a-z]")
 
 
 @dataclass(frozen=True)

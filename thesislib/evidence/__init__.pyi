@@ -19,6 +19,7 @@ from .figures import guide as guide
 from .figures import show as show
 from .figures import show_slider as show_slider
 from .findings import erratum as erratum
+from .findings import proviso as proviso
 from .findings import refute as refute
 from .findings import statement as statement
 from .order import dominated as dominated

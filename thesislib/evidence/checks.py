@@ -57,10 +57,10 @@ def prove(
     n: int = 200,
     seed: int = 0,
 ) -> Shown:
-    """Record an argument with machine steps, run the statement whole on ``cases``, and earn ``proved``.
+    """Record an argument with machine steps, run the statement whole on ``cases``, and earn ``argued``.
 
-    With ``fixed_size`` the argument covers one size only, and earns ``certified``. With no machine step it earns
-    nothing, which leaves the ``tested`` of the run.
+    Nothing ties the steps to the statement, so this never earns ``proved``. An argument with no machine step, or for
+    one ``fixed_size`` only, earns nothing, which leaves the ``tested`` of the run.
 
     >>> from sympy import Symbol
     >>> from thesislib.evidence import at_most, by_z3, grid
@@ -69,11 +69,12 @@ def prove(
     >>> x = Symbol("x", real=True)
     >>> steps = [by_z3("a square is not negative", show=[2 * x <= x**2 + 1])]
     >>> prove("book-mean", mean, steps, cases=grid(x=range(5)), mutants=[Mutant(c=3)], scope="all x").level
-    'proved'
+    'argued'
     """
     findings = survey(claim, statement, list_cases(cases, n, seed), mutants, exact=False)
     findings["steps"] = [asdict(step) for step in steps]
-    if any(step.by == "machine" for step in steps):
-        return emit_check(claim, "certified" if fixed_size else "proved", scope, findings)
-    findings["notes"] = ["No step is closed by a machine, so the level is that of the run alone."]
+    if not fixed_size and any(step.by == "machine" for step in steps):
+        return emit_check(claim, "argued", scope, findings)
+    reason = "The argument covers one size only" if fixed_size else "No step is closed by a machine"
+    findings["notes"] = [f"{reason}, so the level is that of the run alone."]
     return emit_check(claim, "tested", scope, findings)

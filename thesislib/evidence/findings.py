@@ -10,18 +10,25 @@ from thesislib.evidence.records import Shown, emit, subject_of
 
 Weight = Literal["practice", "corner"]
 WEIGHTS = {"practice": "matters in practice", "corner": "corner case"}
-HEADLINES = {"false": "False as printed", "gap": "Gap in the proof", "typo": "Typo"}
+HEADLINES = {"false": "False as printed", "proviso": "Needs a proviso", "gap": "Gap in the proof", "typo": "Typo"}
 
 
 def statement(
-    label: str, *, parts: Mapping[str, str] | None = None, uses: Sequence[str] = (), reconstructed: bool = False
+    label: str,
+    *,
+    parts: Mapping[str, str] | None = None,
+    uses: Sequence[str] = (),
+    reconstructed: bool = False,
+    optional: bool = False,
 ) -> Shown:
     """Declare a statement's parts, and the statements that its argument uses. Every part then needs a check.
+
+    Once Coq has proved a statement, neither is needed. An ``optional`` statement is one on which no theorem rests.
 
     >>> statement("shi-lem-15", parts={"rate": "the error shrinks geometrically"}, uses=["shi-lem-14"]).record["uses"]
     ['shi-lem-14']
     """
-    if not (parts or uses or reconstructed):
+    if not (parts or uses or reconstructed or optional):
         raise ValueError(f"statement({label!r}) declares nothing; a statement without parts or uses needs no call")
     used = [split_claim(other)[0] for other in uses]
     lines = []
@@ -34,18 +41,28 @@ def statement(
         )
     if reconstructed:
         lines.append(f"The wording of {name_of(label)} is reconstructed, and the verdict is about the reconstruction.")
-    return emit(
-        "statement", label, "\n".join(lines), declared=dict(parts or {}), uses=used, reconstructed=reconstructed
-    )
+    if optional:
+        lines.append(f"{name_of(label)} is optional: the book's route to the theorems does not use it.")
+    fields = dict(declared=dict(parts or {}), uses=used, reconstructed=reconstructed)
+    return emit("statement", label, "\n".join(lines), **fields, **({"optional": True} if optional else {}))
 
 
 def refute(
-    claim: str, statement: Statement, *, at: Case, summary: str, weight: Weight, survives: str, our_copy: bool = False
+    claim: str,
+    statement: Statement,
+    *,
+    at: Case,
+    summary: str,
+    weight: Weight,
+    survives: str,
+    our_copy: bool = False,
+    printed: str = "",
 ) -> Shown:
     """Record that a claim is false as printed, by a case that meets all its hypotheses and breaks its conclusion.
 
     ``survives`` says what becomes of the main theorem, and ``our_copy`` that the fault may lie in our copy of the text.
-    The repair is a statement of its own, labelled with a final "r".
+    The repair is a statement of its own, labelled with a final "r". Where only the repair has a box, ``printed``
+    says how the source's statement differs from it.
 
     >>> from thesislib.evidence import at_most
     >>> found = refute("book-square", lambda x: at_most(x * x, x), at=dict(x=2),
@@ -53,7 +70,34 @@ def refute(
     >>> found.record["witness"]
     'at `x=2`, 4 > 2'
     """
-    return _emit_erratum(claim, "false", summary, weight, survives, our_copy, _witness(claim, statement, at))
+    witness = _witness(claim, statement, at)
+    return _emit_erratum(claim, "false", summary, weight, survives, our_copy, witness, printed=printed)
+
+
+def proviso(
+    claim: str,
+    hypothesis: str,
+    summary: str,
+    *,
+    without: Statement | None = None,
+    at: Case | None = None,
+    weight: Weight = "corner",
+    our_copy: bool = False,
+) -> Shown:
+    r"""Record that a claim needs one more hypothesis, which excludes a degenerate case or fixes a reading.
+
+    The box must hold the words of ``hypothesis``, and ``summary`` says why they are needed. The statement ``without``
+    them is shown to fail ``at`` a case.
+
+    >>> from thesislib.evidence import at_most
+    >>> found = proviso("book-inverse", r"$n \ge 2$", "One term is too few.",
+    ...                 without=lambda n: at_most(1 / n, 1 / 2), at=dict(n=1))
+    >>> found.record["witness"]
+    'at `n=1`, 1 > 0.5'
+    """
+    witness = _witness(claim, without, at or {}) if without else ""
+    survives = f"The conclusion, with the hypothesis in the box: {hypothesis}."
+    return _emit_erratum(claim, "proviso", summary, weight, survives, our_copy, witness, hypothesis=hypothesis)
 
 
 def erratum(
@@ -90,14 +134,16 @@ def _witness(claim: str, statement: Statement, at: Case) -> str:
 
 
 def _emit_erratum(
-    claim: str, fault: str, summary: str, weight: str, survives: str, our_copy: bool, witness: str
+    claim: str, fault: str, summary: str, weight: str, survives: str, our_copy: bool, witness: str, **more: str
 ) -> Shown:
     if weight not in WEIGHTS:
         raise ValueError(f"weight is 'practice' or 'corner', not {weight!r}")
     heading = [f"**{HEADLINES[fault]}**", subject_of(claim)]
     heading += [WEIGHTS[weight]] * (fault == "false" or weight == "practice")  # a slip in a proof is not a "case"
-    lines = [" · ".join(heading), "", summary, ""]
+    more = {name: text for name, text in more.items() if text}
+    printed = [f"*As printed:* {more['printed']}", ""] if "printed" in more else []
+    lines = [" · ".join(heading), "", *printed, summary, ""]
     lines += [f"- *Computed:* {witness}."] * bool(witness) + [f"- *What survives:* {survives}"]
     lines += ["- The fault may come from our copy of the text."] * our_copy
     fields = dict(fault=fault, summary=summary, weight=weight, survives=survives, our_copy=our_copy, witness=witness)
-    return emit("erratum", claim, "\n".join(lines), **fields)
+    return emit("erratum", claim, "\n".join(lines), **fields, **more)

@@ -43,7 +43,8 @@ def prove_order(
 ) -> Shown:
     """Decide lhs ≲ rhs under ``given``, and earn ``proved``. ``steps`` are those that lead up to it.
 
-    Each mutant replaces ``lhs``, ``rhs`` or ``given``, and must fail along a ray.
+    If one of those steps is prose, the level is ``argued``. Each mutant replaces ``lhs``, ``rhs`` or ``given``,
+    and must fail along a ray.
 
     >>> H, T = sympy.symbols("H T", positive=True)
     >>> prove_order("book-mixed", H * T, H**2 + T**2, mutants=[Mutant("a lower power", rhs=H**1.9 + T**2)]).level
@@ -56,7 +57,7 @@ def prove_order(
         "notes": [_tightness(verdict)],
         "mutants": [_reject(claim, verdict, mutant) for mutant in mutants],
     }
-    return emit_check(claim, "proved", scope, findings)
+    return emit_check(claim, _level(steps), scope, findings)
 
 
 def prove_threshold(
@@ -93,7 +94,7 @@ def prove_threshold(
         "steps": [asdict(step) for step in (*steps, *directions)],
         "mutants": [_reject(claim, enough, weaker), _reject(claim, needed, stronger)],
     }
-    return emit_check(claim, "proved", scope, findings)
+    return emit_check(claim, _level(steps), scope, findings)
 
 
 def solve_order(lhs: Expr, rhs: Expr, unknown: Expr, given: Sequence[Pair] = ()) -> list[Pair]:
@@ -127,6 +128,10 @@ def _solved(term: Expr, unknown: Expr) -> Pair:
         raise ValueError(f"the term {term} of lhs/rhs is no power of {unknown}: guess the threshold, and check it")
     root = factor ** sympy.Rational(-1 / power)
     return (root, unknown) if power < 0 else (unknown, root)
+
+
+def _level(steps: Sequence[Step]) -> str:
+    return "proved" if all(step.by == "machine" for step in steps) else "argued"
 
 
 def _require(name: str, lhs: Expr, rhs: Expr, given: Sequence[Pair]) -> OrderVerdict:

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from thesislib.evidence.labels import name_of, split_claim
 from thesislib.evidence.output import MIME, Record, digits, publish
 
-LEVELS = ("proved", "certified", "tested", "measured")  # strongest first
-HEADLINES = {"proved": "Proved", "certified": "Certified", "tested": "No violation found", "measured": "Rate agrees"}
+LEVELS = ("proved", "argued", "certified", "tested", "measured")  # strongest first
+HEADLINES = {
+    "proved": "Proved",
+    "argued": "Argued",
+    "certified": "Certified",
+    "tested": "No violation found",
+    "measured": "Rate agrees",
+}
+REST_IS_PROSE = "- A machine closed the steps that name one, each on its own. The rest of the argument is prose."
 STEP_KINDS = {"machine": "By {tool}", "hand": "By hand", "cited": "Cited", "lemma": "By {tool}"}
 
 
@@ -46,7 +53,8 @@ def emit_check(claim: str, level: str, scope: str, findings: Record) -> Shown:
         lines.append(
             f"{index}. *{STEP_KINDS[step['by']].format(**step)}*" + (f": {step['why']}" if step["why"] else "")
         )
-    lines += [""] * ("steps" in findings) + [f"- {note}" for note in findings.get("notes", [])]
+    lines += [""] * ("steps" in findings) + [REST_IS_PROSE] * (level == "argued")
+    lines += [f"- {note}" for note in findings.get("notes", [])]
     if "cases" in findings:
         lines += _survey_lines(findings)
     lines += [

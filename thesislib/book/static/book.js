@@ -98,5 +98,16 @@ printInLightColours();
 addEventListener("click", ({ target }) => target.closest("dialog a[href]")?.closest("dialog").close());
 document.querySelectorAll("figure > img").forEach(addZoom);
 document.querySelectorAll(".btn-download-source-button[href$='.ipynb']").forEach(connectDownload);
+// A badge leads into a fold, which not every browser opens by itself.
+function openFoldAtTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  const fold = target?.closest("details");
+  if (!fold) return;
+  fold.open = true;
+  target.scrollIntoView();
+}
+
+addEventListener("hashchange", openFoldAtTarget);
+openFoldAtTarget();
 document.querySelectorAll(".ledger.filterable").forEach(addFilters);
 document.querySelectorAll(".slider").forEach(connectSlider);
