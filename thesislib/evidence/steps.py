@@ -1,6 +1,6 @@
 """The steps of a proof. A machine step does its work when it is made, and raises if it cannot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,6 +50,9 @@ def by_lemma(label: str, why: str = "") -> Step:
 def by_sympy(why: str, *identities: tuple[Any, Any]) -> Step:
     """Close identities, each a pair of sympy expressions, by simplification.
 
+    What is shown is that the two sides agree wherever both are defined. They may hold powers, elementary functions,
+    ``gamma``, factorials, derivatives, and binomials whose upper number is not negative.
+
     >>> from sympy.abc import x
     >>> by_sympy("expand", ((x + 1) ** 2, x**2 + 2 * x + 1)).by
     'machine'
@@ -60,11 +63,35 @@ def by_sympy(why: str, *identities: tuple[Any, Any]) -> Step:
         raise CheckError(f"step {why!r} has no identity to close")
     for pair in identities:
         left, right = map(sympy.sympify, pair)
-        if left.has(sympy.Float) or right.has(sympy.Float):
-            raise CheckError(f"step {why!r} holds a float; write sympy.Rational")
+        for term in (*sympy.preorder_traversal(left), *sympy.preorder_traversal(right)):
+            if fault := _fault(term):
+                raise CheckError(f"step {why!r} holds {fault}")
         if not _identical(left, right):
             raise CheckError(f"step {why!r}: sympy cannot show that {left} equals {right}")
     return Step("machine", why, "sympy")
+
+
+def _fault(term: Any) -> str | None:
+    """Say why simplifying ``term`` could prove a falsehood. sympy's other rules may hold only for generic values."""
+    import sympy
+    from sympy.core.function import AppliedUndef
+    from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+    from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+    if isinstance(term, sympy.Float):
+        return "a float; write sympy.Rational"
+    if isinstance(term, sympy.binomial):
+        if term.args[0].is_nonnegative or term.args[1].is_Integer:
+            return None
+        return f"{term}, whose rules fail if {term.args[0]} is negative; build it from symbols with nonnegative=True"
+    if isinstance(term, sympy.Pow) and term.exp.is_negative and sympy.cancel(term.base) == 0:
+        return f"a division by {term.base}, which is always 0"
+    atoms = sympy.Symbol, sympy.Rational, sympy.NumberSymbol, type(sympy.I), AppliedUndef
+    algebra = sympy.Add, sympy.Mul, sympy.Pow, sympy.Abs, sympy.Max, sympy.Min, sympy.MatrixBase, sympy.Tuple
+    analysis = sympy.exp, sympy.log, TrigonometricFunction, HyperbolicFunction, sympy.Derivative
+    if isinstance(term, (*atoms, *algebra, *analysis, sympy.gamma, sympy.factorial)):
+        return None
+    return f"{term}, which simplification cannot be trusted with; state the step without it"
 
 
 def _identical(left: Any, right: Any) -> bool:
@@ -81,10 +108,12 @@ def _identical(left: Any, right: Any) -> bool:
     return bool(sympy.expand(sympy.numer(sympy.together(difference))) == 0 or sympy.simplify(difference) == 0)
 
 
-def by_z3(why: str = "", *, given: Sequence[Any] = (), show: Sequence[Any], seconds: float = 120) -> Step:
+def by_z3(why: str = "", *, given: Iterable[Any] = (), show: Iterable[Any], seconds: float = 120) -> Step:
     """Show that the hypotheses can be met, and that they imply each goal for all real values of the symbols.
 
-    Formulas are sympy's or z3's. A time-out, or any other answer of "unknown", is a failure.
+    Formulas are sympy's or z3's. A symbol's sign counts, and so do ``integer``, ``even`` and ``odd``. The hypotheses
+    must keep each goal's divisors from 0, and what is under its roots from being negative. What sympy cancels as you
+    type it, such as ``x / x``, is not seen. A time-out, or any other answer of "unknown", is a failure.
 
     >>> from sympy.abc import x
     >>> by_z3("squaring shrinks", given=[0 <= x, x <= 1], show=[x**2 <= x]).tool
