@@ -8,11 +8,9 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    container: python:3.11-bookworm  # Debian 12, whose coq package made the record; .ci/run installs it
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-          cache: pip
+      - run: git config --global --add safe.directory "$PWD"
       - run: bash .ci/run
