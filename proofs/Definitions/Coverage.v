@@ -1,5 +1,5 @@
-(** Single-policy concentrability: Definitions 1 to 7. The ratios are multiplied out, since Coq's [x / 0] is 0;
-    this also gives the convention [0 / 0 = 0]. *)
+(** Single-policy concentrability: Definitions 1 to 7. The ratios are multiplied out, since Coq's [x / 0] is
+    0; this also gives the convention [0 / 0 = 0]. *)
 From Thesis Require Export Definitions.Probability.
 
 Section Coverage.

@@ -8,7 +8,8 @@ Section Algorithm.
 
   (** The transitions of the first half of the episodes, and of the next half. An odd episode is left out. *)
   Definition main_half episodes := concat (firstn (length episodes / 2) episodes).
-  Definition aux_half episodes := concat (firstn (length episodes / 2) (skipn (length episodes / 2) episodes)).
+  Definition aux_half episodes :=
+    concat (firstn (length episodes / 2) (skipn (length episodes / 2) episodes)).
 
   (** The action and the next state at each visit to [s] at step [h]. *)
   Definition visits log (h : nat) (s : S) : list (A * S) :=
@@ -48,7 +49,8 @@ Section Data.
   (** (5.46): [n h s] independent visits to each [s] at each step [h]. *)
   Definition fresh_visits (n : nat -> S -> nat) : distr (nat -> S -> list (A * S)) :=
     independent (fun _ => []) (range 1 H) (fun h =>
-    independent [] S (fun s => iid (draw a <- pi_b h s; draw s' <- kernel M h s a; certainly (a, s')) (n h s))).
+    independent [] S (fun s =>
+      iid (draw a <- pi_b h s; draw s' <- kernel M h s a; certainly (a, s')) (n h s))).
 
   (** Model 1 of section 5.3.2: the kept visits, and the same with fresh ones added up to the quota. *)
   Definition augment (delta : R) (episodes : list (list (transition S A))) :=

@@ -7,7 +7,8 @@ Theorem count_near_mean {X} (d : distr X) (n : nat) f L : 0 <= L -> likely d 0 (
   likely (iid d n) (2 * exp (- L)) (fun xs => near_mean L (n * E d f) (sum xs f)).
 Proof.
   intros L_nonneg f_range. set (g x := Rmax 0 (Rmin (f x) 1)).
-  assert (agree : forall x, 0 <= f x <= 1 -> f x = g x) by (intros; unfold g; rewrite Rmin_left, Rmax_right; lra).
+  assert (agree : forall x, 0 <= f x <= 1 -> f x = g x)
+    by (intros; unfold g; rewrite Rmin_left, Rmax_right; lra).
   assert (g_range : forall x, 0 <= g x <= 1) by (intros; unfold g, Rmax, Rmin; repeat destruct Rle_dec; lra).
   pose proof (E_range d g_range) as mean_range.
   assert (side : forall c, c = 1 \/ c = -1 -> likely (iid d n) (exp (- L)) (fun xs =>

@@ -25,7 +25,8 @@ Section Events.
     { rewrite E_minus, E_const. unfold likely, Pr in sure. lra. }
     apply sum_le; intros atom atom_in. pose proof (weights_nonneg _ d atom atom_in) as weight_nonneg.
     assert (term : fst atom * (1 - indicator (P (snd atom))) <= 0).
-    { etransitivity; [| exact null]. apply (term_le_sum _ (fun y => fst y * (1 - indicator (P (snd y))))); auto.
+    { etransitivity; [| exact null].
+      apply (term_le_sum _ (fun y => fst y * (1 - indicator (P (snd y))))); auto.
       intros y y_nonneg%weights_nonneg. case_indicators; lra. }
     revert term. case_indicators; intros term; [monotone; auto | replace (fst atom) with 0; lra].
   Qed.
@@ -48,7 +49,8 @@ Section Events.
   Lemma likely_after {Y} {next : X -> distr Y} {risk P} (Q : Y -> Prop) :
     likely d 0 P -> (forall x, P x -> likely (next x) risk Q) -> likely (bind d next) risk Q.
   Proof.
-    intros sure given. unfold likely, Pr. rewrite E_bind, <- (E_const d (1 - risk)). exact (E_le_sure sure given).
+    intros sure given. unfold likely, Pr. rewrite E_bind, <- (E_const d (1 - risk)).
+    exact (E_le_sure sure given).
   Qed.
 
   Lemma likely_average {Y} (next : X -> distr Y) risk (Q : Y -> Prop) :
@@ -85,14 +87,18 @@ Qed.
 
 Lemma pair_mass_total {X Y : finite} (d : distr (X * Y)) : \sum_(x in X) \sum_(y in Y) d (x, y) = 1.
 Proof.
-  unfold mass, Pr. rewrite (sum_ext _ _ _ (fun x _ => eq_sym (E_sum d Y (fun y z => indicator (z = (x, y)))))), <- E_sum.
-  rewrite <- (E_const d 1). apply E_ext; intros [u v]. rewrite <- (mass_total (certainly u)). apply sum_ext; intros x _.
-  rewrite <- (Rmult_1_r (certainly u x)), <- (mass_total (certainly v)), <- sum_scale. apply sum_ext; intros y _.
+  unfold mass, Pr. rewrite
+    (sum_ext _ _ _ (fun x _ => eq_sym (E_sum d Y (fun y z => indicator (z = (x, y)))))), <- E_sum.
+  rewrite <- (E_const d 1). apply E_ext; intros [u v]. rewrite <- (mass_total (certainly u)).
+  apply sum_ext; intros x _.
+  rewrite <- (Rmult_1_r (certainly u x)), <- (mass_total (certainly v)), <- sum_scale.
+  apply sum_ext; intros y _.
   unfold mass, Pr. rewrite !E_certainly. case_indicators; lra || congruence.
 Qed.
 
 (** The first draws and the later ones are independent. *)
-Lemma E_iid_app {X} (d : distr X) m n f : E (iid d (m + n)) f = E[xs ~ iid d m](E[ys ~ iid d n](f (xs ++ ys))).
+Lemma E_iid_app {X} (d : distr X) m n f :
+  E (iid d (m + n)) f = E[xs ~ iid d m](E[ys ~ iid d n](f (xs ++ ys))).
 Proof.
   revert f. induction m as [| m IH]; intros f; cbn [iid plus]; [now rewrite E_certainly |].
   rewrite !E_pair, IH. apply E_ext; intros xs. apply E_swap.
@@ -165,7 +171,8 @@ Section Tables.
       f_equal. rewrite update_same. extensionality k. unfold update. now case_indicators.
     - assert (j_ne : j <> i) by congruence. rewrite <- (IH i_in). apply E_ext; intros table.
       rewrite E_swap. apply E_ext; intros z. rewrite (others j j_ne). apply E_ext; intros x.
-      f_equal. rewrite update_other by congruence. extensionality k. unfold update. case_indicators; congruence.
+      f_equal. rewrite update_other by congruence. extensionality k. unfold update.
+      case_indicators; congruence.
   Qed.
 
   (** If each entry can be drawn in two stages, so can the table. *)
@@ -177,8 +184,10 @@ Section Tables.
     induction 1 as [| i keys i_new _ IH]; intros stages f; cbn [independent]; [now rewrite !E_certainly |].
     rewrite !E_pair. specialize (IH (fun j j_in => stages j (or_intror j_in))).
     etransitivity; [| etransitivity; [apply (IH (fun zs => E[x ~ law i](f (update zs i (view x))))) |]].
-    - apply E_ext; intros table. apply E_ext; intros x. f_equal. extensionality j. unfold update. now case_indicators.
-    - apply E_ext; intros ys. rewrite (E_ext _ _ _ (fun zs => stages i (in_eq _ _) (fun z => f (update zs i z)))).
+    - apply E_ext; intros table. apply E_ext; intros x. f_equal. extensionality j. unfold update.
+      now case_indicators.
+    - apply E_ext; intros ys. rewrite
+        (E_ext _ _ _ (fun zs => stages i (in_eq _ _) (fun z => f (update zs i z)))).
       rewrite E_swap. apply E_ext; intros y. rewrite E_pair, update_same. apply independent_same_law.
       intros j j_in. now rewrite update_other by congruence.
   Qed.

@@ -36,7 +36,8 @@ Section Outcomes.
     occurrences (k :: keys) key = if same k key then (occurrences keys key).+1 else occurrences keys key.
   Proof. unfold occurrences. cbn. now destruct (same k key). Qed.
 
-  Lemma occurrences_as_sum (keys : list Key) key : INR (occurrences keys key) = \sum_(k in keys) indicator (k = key).
+  Lemma occurrences_as_sum (keys : list Key) key :
+    INR (occurrences keys key) = \sum_(k in keys) indicator (k = key).
   Proof.
     induction keys as [| k keys IH]; [reflexivity |]. rewrite occurrences_cons. cbn [sum]. rewrite <- IH.
     case_indicators; rewrite ?S_INR; lra.

@@ -18,7 +18,8 @@ Section Mixing.
     E nu g = 0 -> (forall s, - c <= g s <= c) -> - (c / 2) <= E (after K t start) g <= c / 2.
   Proof.
     intros centred g_range. assert (c_nonneg : 0 <= c) by (specialize (g_range start); lra).
-    enough (side : forall sign, sign = 1 \/ sign = -1 -> sign * (E (after K t start) g - E nu g) <= c * (1 / 2))
+    enough (side : forall sign, sign = 1 \/ sign = -1 ->
+      sign * (E (after K t start) g - E nu g) <= c * (1 / 2))
       by (generalize (side 1), (side (-1)); lra).
     intros sign sign_eq. etransitivity; [| apply Rmult_le_compat_l; [exact c_nonneg | apply (mixed start)]].
     rewrite !E_as_sum, <- sum_minus, <- !sum_scale. apply sum_le; intros s _. specialize (g_range s).
@@ -38,11 +39,13 @@ Section Mixing.
     exists h, forall s, - (2 * t * c) <= h s <= 2 * t * c /\ Rabs (E (K s) h - h s + g s) <= c * (/ 2) ^ i.
   Proof.
     induction i as [| i IH]; intros g c centred g_range.
-    - exists (fun _ => 0). intros s. rewrite E_const, Rabs_le_iff. generalize (g_range s), (pos_INR t). cbn. nra.
+    - exists (fun _ => 0). intros s. rewrite E_const, Rabs_le_iff. generalize (g_range s), (pos_INR t). cbn.
+      nra.
     - destruct (partial_sums g c t g_range) as [h h_eq].
       destruct (IH (fun s => E (after K t s) g) (c / 2)) as [h' h'_eq];
         [now rewrite stationary_after | intros s; now apply halved_after_mixing |].
-      exists (fun s => h s + h' s). intros s. generalize (h_eq s), (h'_eq s). rewrite E_plus, !Rabs_le_iff. cbn. lra.
+      exists (fun s => h s + h' s). intros s. generalize (h_eq s), (h'_eq s). rewrite E_plus, !Rabs_le_iff.
+      cbn. lra.
   Qed.
 
   Theorem poisson g error : E nu g = 0 -> (forall s, -1 <= g s <= 1) -> 0 < error ->

@@ -14,12 +14,14 @@ Section Padding.
 
   Definition with_stack (T : I -> J -> list X) i j xs := update T i (update (T i) j xs).
 
-  Lemma with_stack_eq T i j xs i' j' : with_stack T i j xs i' j' = if same (i, j) (i', j') then xs else T i' j'.
+  Lemma with_stack_eq T i j xs i' j' :
+    with_stack T i j xs i' j' = if same (i, j) (i', j') then xs else T i' j'.
   Proof. unfold with_stack, update. case_indicators; congruence. Qed.
 
   Lemma stacks_change n n' i j (change : X -> list X -> list X) : In i rows -> In j columns ->
     (forall i' j', (i, j) <> (i', j') -> n i' j' = n' i' j') ->
-    (forall f, E[xs ~ iid (law i j) (n i j)](E[x ~ law i j](f (change x xs))) = E (iid (law i j) (n' i j)) f) ->
+    (forall f, E[xs ~ iid (law i j) (n i j)](E[x ~ law i j](f (change x xs)))
+      = E (iid (law i j) (n' i j)) f) ->
     forall f, E[T ~ stacks n](E[x ~ law i j](f (with_stack T i j (change x (T i j))))) = E (stacks n') f.
   Proof.
     intros i_in j_in others changed.
@@ -37,18 +39,22 @@ Section Padding.
 
   (** Given how often each key was drawn, the outcomes under the keys are independent samples. *)
   Theorem grouped_stacks (d : distr (I * J)) n f : (forall i, In i rows) -> (forall j, In j columns) ->
-    E[log ~ iid (draw k <- d; draw x <- law (fst k) (snd k); certainly (k, x)) n](f (fun i j => outcomes log (i, j)))
+    E[log ~ iid (draw k <- d; draw x <- law (fst k) (snd k);
+      certainly (k, x)) n](f (fun i j => outcomes log (i, j)))
     = E[keys ~ iid d n](E (stacks (fun i j => occurrences keys (i, j))) f).
   Proof.
     intros all_rows all_columns. revert f. induction n as [| n IH]; intros f; cbn [iid].
     { rewrite !E_certainly. unfold stacks.
-      rewrite (independent_same_law _ _ _ (fun _ => certainly (fun _ => []))); [now rewrite independent_certainly |].
+      rewrite (independent_same_law _ _ _ (fun _ => certainly (fun _ => [])));
+        [now rewrite independent_certainly |].
       intros i _ g. rewrite E_certainly. apply independent_certainly. }
     pose (one_more T := E[k ~ d](let (i, j) := k in E[x ~ law i j](f (with_stack T i j (x :: T i j))))).
     rewrite !E_pair. etransitivity; [| etransitivity; [apply (IH one_more) |]]; unfold one_more.
     - apply E_ext; intros log. rewrite E_in_turn. apply E_ext; intros [i j]. apply E_ext; intros x.
-      f_equal. extensionality i'. extensionality j'. rewrite outcomes_cons, with_stack_eq. case_indicators; congruence.
-    - apply E_ext; intros keys. rewrite E_swap. apply E_ext; intros [i j]. apply (stacks_change _ _ i j cons); auto.
+      f_equal. extensionality i'. extensionality j'. rewrite outcomes_cons, with_stack_eq.
+      case_indicators; congruence.
+    - apply E_ext; intros keys. rewrite E_swap. apply E_ext; intros [i j].
+      apply (stacks_change _ _ i j cons); auto.
       + intros i' j' differ. rewrite occurrences_cons. now case_indicators.
       + intros g. rewrite occurrences_cons. case_indicators; [symmetry; apply E_pair | easy].
   Qed.
@@ -75,10 +81,12 @@ Section Padding.
 
   Lemma stacks_short : likely (stacks n) 0 (fun T => forall i j, firstn (n i j) (T i j) = T i j).
   Proof.
-    assert (no_column : likely (stacks n) 0 (fun T => for_all i in rows, forall j, ~ In j columns -> T i j = [])).
+    assert (no_column : likely (stacks n) 0 (fun T => for_all i in rows, forall j, ~ In j columns ->
+      T i j = [])).
     { apply (sure_entries (fun i row => forall j, ~ In j columns -> row j = [])); intros i _.
       apply independent_blank. }
-    apply (likely_impl (likely_and (stacks_sizes n) (likely_and no_column (independent_blank _ _ _)))); [lra |].
+    apply (likely_impl (likely_and (stacks_sizes n) (likely_and no_column (independent_blank _ _ _))));
+      [lra |].
     intros T (sizes & outside & no_row) i j.
     destruct (holds_spec (In i rows)) as [i_in | i_out]; [| rewrite no_row by easy; apply firstn_nil].
     destruct (holds_spec (In j columns)) as [j_in | j_out]; [| rewrite outside by easy; apply firstn_nil].
@@ -94,7 +102,8 @@ Section Padding.
   Lemma push_fresh i j f : In i rows -> In j columns ->
     E[x ~ law i j](E[T ~ stacks n](f (pad [(i, j, x)] T))) = E (stacks n) f.
   Proof.
-    intros i_in j_in. rewrite E_swap, <- (stacks_change n n i j (fun x xs => firstn (n i j) (x :: xs))) with (f := f); auto.
+    intros i_in j_in. rewrite E_swap,
+      <- (stacks_change n n i j (fun x xs => firstn (n i j) (x :: xs))) with (f := f); auto.
     - apply (E_ext_sure stacks_short); intros T short. apply E_ext; intros x.
       f_equal. extensionality i'. extensionality j'. unfold pad. rewrite with_stack_eq, outcomes_cons.
       case_indicators; [now replace i' with i by congruence; replace j' with j by congruence | apply short].
@@ -111,7 +120,4 @@ Section Padding.
 
   Lemma fair_average {Y} (d : distr Y) next : (forall y, fair (next y)) -> fair (bind d next).
   Proof. intros each f. rewrite E_bind, (E_ext _ _ _ (fun y => each y f)). apply E_const. Qed.
-
-  Lemma fair_same_law d e : same_law d e -> fair e -> fair d.
-  Proof. intros agree e_fair f. rewrite agree. apply e_fair. Qed.
 End Padding.

@@ -27,7 +27,8 @@ Section Each.
 
   Lemma iid_bind d n f : E (iid (bind d next) n) f = E[xs ~ iid d n](E (each xs) f).
   Proof.
-    revert f. induction n as [| n IH]; intros f; cbn [iid]; [now rewrite 2 E_certainly; cbn [each]; rewrite E_certainly |].
+    revert f. induction n as [| n IH]; intros f; cbn [iid];
+      [now rewrite 2 E_certainly; cbn [each]; rewrite E_certainly |].
     rewrite !E_pair, IH. apply E_ext; intros xs. rewrite E_swap, E_bind. apply E_ext; intros x.
     symmetry. apply E_pair.
   Qed.
@@ -43,7 +44,8 @@ Section Each.
       apply E_ext; intros y. now rewrite E_pair.
   Qed.
 
-  Theorem shuffle_each xs : forall f, E[ys ~ each xs](E (shuffle ys) f) = E[order ~ shuffle xs](E (each order) f).
+  Theorem shuffle_each xs :
+    forall f, E[ys ~ each xs](E (shuffle ys) f) = E[order ~ shuffle xs](E (each order) f).
   Proof.
     induction xs as [| x xs IH]; intros f; cbn [each shuffle]; [now rewrite 2 E_certainly |].
     set (places := uniform 0%nat (range 1 (length xs))). rewrite !E_pair.
@@ -51,7 +53,8 @@ Section Each.
     transitivity E[y ~ next x](E[order ~ shuffle xs](E (each order) (inserted y))).
     - apply E_ext; intros y. rewrite <- IH. apply (E_ext_sure (each_length xs)); intros ys size.
       cbn [shuffle]. now rewrite E_pair, size.
-    - rewrite E_swap. apply E_ext; intros order. rewrite (E_ext places _ _ (fun place => each_insert x place order f)).
+    - rewrite E_swap. apply E_ext; intros order.
+      rewrite (E_ext places _ _ (fun place => each_insert x place order f)).
       rewrite (E_swap places). apply E_ext; intros y. apply E_swap.
   Qed.
 End Each.

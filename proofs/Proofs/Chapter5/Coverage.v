@@ -9,22 +9,26 @@ Proof.
 Qed.
 
 (** The converse of [sqrt_le_mean]: the best weight gives the root. *)
-Lemma le_root_of_means x a b : 0 <= a -> 0 <= b -> (forall l, 0 < l -> x <= (a / l + l * b) / 2) -> x <= sqrt (a * b).
+Lemma le_root_of_means x a b :
+  0 <= a -> 0 <= b -> (forall l, 0 < l -> x <= (a / l + l * b) / 2) -> x <= sqrt (a * b).
 Proof.
-  intros a_nonneg b_nonneg means. destruct (Rle_dec x 0) as [small | x_pos]; [generalize (sqrt_pos (a * b)); lra |].
+  intros a_nonneg b_nonneg means.
+  destruct (Rle_dec x 0) as [small | x_pos]; [generalize (sqrt_pos (a * b)); lra |].
   apply le_sqrt_of_square; [lra |]. destruct b_nonneg as [b_pos | <-].
   - specialize (means (x / b) ltac:(positivity)).
     replace (a / (x / b) + x / b * b) with (a * b / x + x) in means by (field; lra).
     replace (a * b) with (a * b / x * x) by (field; lra). nra.
   - specialize (means ((a + 1) / x) ltac:(positivity)).
-    enough (a / ((a + 1) / x) <= x) by lra. replace (a / _) with (a * x / (a + 1)) by (field; lra). clear_denominators. lra.
+    enough (a / ((a + 1) / x) <= x) by lra. replace (a / _) with (a * x / (a + 1)) by (field; lra).
+    clear_denominators. lra.
 Qed.
 
 Theorem book_5_a : Statements.lemma_5_a.
 Proof.
   intros S A d pi_star d_star d_b C y on_path pairs_covered.
   pose proof (covered_states d pi_star _ _ _ on_path pairs_covered) as covered. split.
-  { exists (argmax d). specialize (covered (argmax d)). rewrite Rmin_right in covered by apply some_state_common.
+  { exists (argmax d). specialize (covered (argmax d)).
+    rewrite Rmin_right in covered by apply some_state_common.
     transitivity (#|S| * (1 / #|S|)); [apply Req_le; field; positivity | rewrite Rmult_assoc; now monotone]. }
   intros b v alpha beta alpha_nonneg beta_nonneg v_nonneg b_le.
   assert (C_pos : 0 < C) by (apply (coefficient_pos d y); [intros; apply mass_nonneg | exact covered]).
@@ -39,7 +43,8 @@ Qed.
 
 Example book_5_a_witness (d : distr two) : E[s ~ d](1 / all_pairs (s, true)) <= 8.
 Proof.
-  destruct (book_5_a two two d (fun _ => true) (fun x => d (fst x)) all_pairs 2 (fun _ => eq_refl) (all_pairs_cover _))
+  destruct (book_5_a two two d (fun _ => true) (fun x => d (fst x)) all_pairs 2 (fun _ => eq_refl)
+    (all_pairs_cover _))
     as [_ mean_le].
   etransitivity; [apply (mean_le _ (fun _ => 0) 0 1); try (intros; lra) |].
   - intros s _. rewrite <- (Rplus_0_l (1 / _)) at 1. apply Rplus_le_compat_r, sqrt_pos.

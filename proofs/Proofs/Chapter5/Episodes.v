@@ -8,9 +8,11 @@ Section Episodes.
   Lemma size_visits log h s : #|visits log h s| = \sum_(t in log) indicator ((step t, state t) = (h, s)).
   Proof. unfold visits. now rewrite size_outcomes, sum_map. Qed.
 
-  Lemma size_visits_concat paths h s : #|visits (concat paths) h s| = \sum_(path in paths) #|visits (A := A) path h s|.
+  Lemma size_visits_concat paths h s :
+    #|visits (concat paths) h s| = \sum_(path in paths) #|visits (A := A) path h s|.
   Proof.
-    induction paths as [| path paths IH]; [reflexivity |]. cbn [concat sum]. now rewrite <- IH, !size_visits, sum_app.
+    induction paths as [| path paths IH]; [reflexivity |]. cbn [concat sum].
+    now rewrite <- IH, !size_visits, sum_app.
   Qed.
 
   Lemma rollout_steps steps s : likely (rollout M pi steps s) 0 (fun path => map step path = steps).
@@ -20,9 +22,11 @@ Section Episodes.
     apply likely_image, (likely_impl (IH s')); cbn; [lra | congruence].
   Qed.
 
-  Lemma one_visit_a_step : likely (episode M rho pi) 0 (fun path => forall h, \sum_(s in S) #|visits path h s| <= 1).
+  Lemma one_visit_a_step :
+    likely (episode M rho pi) 0 (fun path => forall h, \sum_(s in S) #|visits path h s| <= 1).
   Proof.
-    apply likely_average; intros start. apply (likely_impl (rollout_steps _ start)); [lra |]. intros path steps h.
+    apply likely_average; intros start. apply (likely_impl (rollout_steps _ start)); [lra |].
+    intros path steps h.
     rewrite (sum_ext _ _ _ (fun s _ => size_visits path h s)), sum_swap.
     transitivity (\sum_(j in map step path) 1 * indicator (h = j)).
     - rewrite sum_map. apply sum_le; intros t _.
@@ -45,7 +49,8 @@ Section Episodes.
       cbn [sum step state]. now rewrite E_plus, E_const.
   Qed.
 
-  Lemma mean_visits h s : In h (range 1 H) -> E[path ~ episode M rho pi](#|visits path h s|) = occupancy M rho pi h s.
+  Lemma mean_visits h s :
+    In h (range 1 H) -> E[path ~ episode M rho pi](#|visits path h s|) = occupancy M rho pi h s.
   Proof.
     intros h_in. rewrite (E_ext _ _ _ (fun path => size_visits path h s)). unfold episode. rewrite E_bind.
     etransitivity; [apply (mean_along_rollout (fun j x => indicator ((j, x) = (h, s))) 1); lia |].
@@ -57,23 +62,27 @@ Section Episodes.
 
   Lemma visits_near_mean (n : nat) L : 0 <= L ->
     likely (iid (episode M rho pi) n) (2 * (H * #|S|) * exp (- L)) (fun paths =>
-      for_all h in range 1 H, for_all s in S, near_mean L (n * occupancy M rho pi h s) #|visits (concat paths) h s|).
+      for_all h in range 1 H, for_all s in S,
+        near_mean L (n * occupancy M rho pi h s) #|visits (concat paths) h s|).
   Proof.
     intros L_nonneg. replace (2 * _ * _) with (\sum_(h in range 1 H) \sum_(s in S) 2 * exp (- L))
       by (rewrite !sum_const, size_range; ring).
     apply union_bound; intros h h_in. apply union_bound; intros s s_in.
     eapply likely_impl; [apply (count_near_mean _ n (fun path => #|visits path h s|) L L_nonneg) | lra |].
     - apply (likely_impl one_visit_a_step); [lra |]. intros path once. split; [positivity |].
-      etransitivity; [| apply (once h)]. apply (term_le_sum S (fun x => #|visits path h x|)); auto using pos_INR.
+      etransitivity; [| apply (once h)].
+      apply (term_le_sum S (fun x => #|visits path h x|)); auto using pos_INR.
     - intros paths. now rewrite mean_visits, size_visits_concat.
   Qed.
 
   Lemma visits_total (n : nat) :
-    likely (iid (episode M rho pi) n) 0 (fun paths => forall h, \sum_(s in S) #|visits (concat paths) h s| <= n).
+    likely (iid (episode M rho pi) n) 0 (fun paths => forall h, \sum_(s in S) #|visits (concat paths) h s|
+      <= n).
   Proof.
     apply (likely_impl (likely_and (iid_length _ n) (iid_sure _ n _ one_visit_a_step))); [lra |].
     intros paths [<- once] h. rewrite Forall_forall in once.
-    rewrite (sum_ext _ _ _ (fun s _ => size_visits_concat paths h s)), sum_swap, <- (Rmult_1_r #|paths|), <- sum_const.
+    rewrite (sum_ext _ _ _ (fun s _ => size_visits_concat paths h s)), sum_swap, <- (Rmult_1_r #|paths|),
+      <- sum_const.
     apply sum_le; auto.
   Qed.
 
@@ -86,7 +95,8 @@ Section Episodes.
     rewrite (size_visits (now ++ rest)), sum_app, same_sums, <- !size_visits. destruct h_in as [-> | h_in].
     - enough (#|visits log h s| = #|visits (filter (fun t => same (step t) h) log) h s|)
         by (generalize (pos_INR (length (visits rest h s))); lra).
-      rewrite !size_visits. clear. induction log as [| t log IH]; [reflexivity |]. cbn [filter]. unfold same at 1.
+      rewrite !size_visits. clear. induction log as [| t log IH]; [reflexivity |]. cbn [filter].
+      unfold same at 1.
       destruct (holds_spec (step t = h)); cbn [sum]; rewrite IH; [reflexivity |].
       unfold indicator at 1. destruct (holds_spec ((step t, state t) = (h, s))); [congruence | lra].
     - specialize (enough_later h h_in s). rewrite <- (Rplus_0_l #|visits log h s|). monotone. positivity.
@@ -94,7 +104,8 @@ Section Episodes.
 
   (** The episodes may be drawn side by side, one step at a time. *)
   Definition move h s : distr (A * S) := draw a <- pi h s; draw s' <- kernel M h s a; certainly (a, s').
-  Let transit h s := draw x <- move h s; certainly {| step := h; state := s; action := fst x; next_state := snd x |}.
+  Let transit h s := draw x <- move h s; certainly {| step := h; state := s; action := fst x; next_state :=
+    snd x |}.
   Let at_step h := filter (fun t : transition S A => same (step t) h).
   Let other_steps h := filter (fun t : transition S A => negb (same (step t) h)).
 
@@ -105,14 +116,17 @@ Section Episodes.
   Qed.
 
   Lemma side_by_side h later : ~ In h later -> forall starts F,
-    E[paths ~ each (rollout M pi (h :: later)) starts](F (at_step h (concat paths)) (other_steps h (concat paths)))
-    = E[now ~ each (transit h) starts](E[paths ~ each (rollout M pi later) (map next_state now)](F now (concat paths))).
+    E[paths ~ each (rollout M pi (h :: later)) starts](F (at_step h (concat paths))
+      (other_steps h (concat paths)))
+    = E[now ~ each
+      (transit h) starts](E[paths ~ each (rollout M pi later) (map next_state now)](F now (concat paths))).
   Proof.
     intros h_new. induction starts as [| s starts IH]; intros F; cbn [each].
     { rewrite 2 E_certainly. cbn [map each]. now rewrite E_certainly. }
     rewrite !E_pair, E_rollout. unfold transit at 1, move. rewrite E_image, E_in_turn.
     apply E_ext; intros a. apply E_ext; intros s'. cbn [fst snd map each next_state].
-    set (t := {| step := h |}). rewrite (E_ext (each (transit h) starts) _ _ (fun now => E_pair _ _ _ _)), (E_swap (each _ _)).
+    set (t := {| step := h |}).
+    rewrite (E_ext (each (transit h) starts) _ _ (fun now => E_pair _ _ _ _)), (E_swap (each _ _)).
     apply (E_ext_sure (rollout_steps later s')); intros rest steps. cbn [concat].
     rewrite <- (IH (fun now log => F (t :: now) (rest ++ log))). apply E_ext; intros paths.
     destruct (without_step h rest) as [none all]; [now rewrite steps |].
@@ -120,7 +134,8 @@ Section Episodes.
     now case_indicators.
   Qed.
 
-  Lemma shuffle_other_steps h later log : ~ In h later -> shuffle_steps later log = shuffle_steps later (other_steps h log).
+  Lemma shuffle_other_steps h later log : ~ In h later ->
+    shuffle_steps later log = shuffle_steps later (other_steps h log).
   Proof.
     induction later as [| j later IH]; intros h_new; [reflexivity |]. cbn [shuffle_steps In] in *.
     rewrite IH by tauto. do 2 f_equal. clear IH. induction log as [| t log IH]; [reflexivity |]. cbn.
@@ -128,10 +143,12 @@ Section Episodes.
   Qed.
 
   Variable n : nat -> S -> nat.
-  Definition padded log (fresh : nat -> S -> list (A * S)) h s := firstn (n h s) (visits log h s ++ fresh h s).
+  Definition padded log (fresh : nat -> S -> list (A * S)) h s :=
+    firstn (n h s) (visits log h s ++ fresh h s).
   Let mean_padded log f := E[fresh ~ fresh_visits M pi n](f (padded log fresh)).
 
-  Lemma padded_app log log' f : mean_padded (log ++ log') f = mean_padded log' (fun fresh => f (padded log fresh)).
+  Lemma padded_app log log' f :
+    mean_padded (log ++ log') f = mean_padded log' (fun fresh => f (padded log fresh)).
   Proof.
     apply E_ext; intros fresh. f_equal. unfold padded at 1, visits. rewrite map_app. apply (pad_app n).
   Qed.
@@ -142,24 +159,29 @@ Section Episodes.
   Lemma one_step_fair h : In h (range 1 H) -> forall starts f,
     E[now ~ each (transit h) starts](mean_padded now f) = E (fresh_visits M pi n) f.
   Proof.
-    intros h_in. induction starts as [| s starts IH]; intros f; cbn [each]; [rewrite E_certainly; apply padded_nil |].
-    etransitivity; [| apply (push_fresh (range 1 H) S move (seq_NoDup _ _) (distinct S) n h s f h_in (complete S s))].
+    intros h_in. induction starts as [| s starts IH]; intros f; cbn [each];
+      [rewrite E_certainly; apply padded_nil |].
+    etransitivity;
+      [| apply (push_fresh (range 1 H) S move (seq_NoDup _ _) (distinct S) n h s f h_in (complete S s))].
     rewrite E_pair. unfold transit at 1. rewrite E_image. apply E_ext; intros [a s'].
     etransitivity; [| apply IH].
     apply E_ext; intros now. exact (padded_app [Build_transition S A h s a s'] now f).
   Qed.
 
   Lemma steps_fair steps : NoDup steps -> incl steps (range 1 H) -> forall starts f,
-    E[paths ~ each (rollout M pi steps) starts](E[log ~ shuffle_steps steps (concat paths)](mean_padded log f))
+    E[paths ~ each
+      (rollout M pi steps) starts](E[log ~ shuffle_steps steps (concat paths)](mean_padded log f))
     = E (fresh_visits M pi n) f.
   Proof.
     induction 1 as [| h later h_new _ IH]; intros in_horizon starts f; cbn [shuffle_steps].
     { now rewrite E_const, E_certainly, padded_nil. }
     apply incl_cons_inv in in_horizon as [h_in in_horizon].
-    pose (F now log := E[first ~ shuffle now](E[rest ~ shuffle_steps later log](mean_padded (first ++ rest) f))).
+    pose (F now log :=
+      E[first ~ shuffle now](E[rest ~ shuffle_steps later log](mean_padded (first ++ rest) f))).
     rewrite (E_ext _ _ (fun paths => F (at_step h (concat paths)) (other_steps h (concat paths))))
       by (intros paths; now rewrite E_pair, (shuffle_other_steps h)).
-    rewrite side_by_side, (E_ext _ _ (fun now => E[first ~ shuffle now](mean_padded first f))); [| | exact h_new].
+    rewrite side_by_side, (E_ext _ _ (fun now => E[first ~ shuffle now](mean_padded first f)));
+      [| | exact h_new].
     - rewrite shuffle_each, (E_ext _ _ _ (fun order => one_step_fair h h_in order f)). apply E_const.
     - intros now. unfold F. rewrite E_swap. apply E_ext; intros first.
       etransitivity; [| apply (IH in_horizon (map next_state now))].

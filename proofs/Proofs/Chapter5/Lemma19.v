@@ -1,7 +1,8 @@
 (** Lemma 19: a pair that is likely enough is seen often. *)
 From Thesis Require Import Math.Counts Math.Coverage Statements.Chapter5.Counts.
 
-(** The risk is in proportion to the mean count, so that a union bound costs [N] and not the number of pairs. *)
+(** The risk is in proportion to the mean count, so that a union bound costs [N] and not the number of pairs.
+    *)
 Lemma seen_often {X} (d : distr X) (N : nat) L x : 1 / 8 <= L ->
   likely (iid d N) (N * exp (- L) * d x) (fun xs => N * d x / 12 <= Rmax (occurrences xs x) (2 / 3 * L)).
 Proof.
@@ -23,7 +24,8 @@ Proof.
   { enough (ln 2 <= L) by (generalize ln_2_range; lra). apply ln_le; [lra | clear_denominators; lra]. }
   eapply likely_impl.
   - exact (union_bound S _ _ (fun s _ => union_bound A _ _ (fun a _ => seen_often d_b N L (s, a) L_large))).
-  - cbv beta. rewrite (sum_ext _ _ _ (fun s _ => sum_scale A _ (fun a => d_b (s, a)))), sum_scale, pair_mass_total.
+  - cbv beta. rewrite (sum_ext _ _ _ (fun s _ => sum_scale A _ (fun a => d_b (s, a)))), sum_scale,
+      pair_mass_total.
     unfold L. rewrite exp_neg_ln by positivity. apply Req_le. field. lra.
   - intros pairs often s a. apply Rle_ge, often; apply complete.
 Qed.

@@ -8,12 +8,14 @@ Proof.
 Qed.
 
 Section Halves.
-  Context {S A : finite} {gamma : R} (M : mdp S A gamma) (pi : policy S A) (mu : distr (S * A)) (t T : nat) (delta : R).
+  Context {S A : finite} {gamma :
+    R} (M : mdp S A gamma) (pi : policy S A) (mu : distr (S * A)) (t T : nat) (delta : R).
   Hypotheses (delta_range : 0 < delta <= 1 / 2) (t_large : 1 <= t) (mixing : mixes M pi mu t).
   Let ell := ln (#|S| * #|A| / delta).
   Let m s a := (T / 2)%nat * mu (s, a).
   Definition steady (log : list (S * A * S)) : Prop :=
-    for_all s in S, for_all a in A, Rabs (#|outcomes log (s, a)| - m s a) <= 0.16 * m s a + 50 * t * (2 * ell).
+    for_all s in S, for_all a in A, Rabs (#|outcomes log (s, a)| - m s a)
+      <= 0.16 * m s a + 50 * t * (2 * ell).
 
   Lemma ratio_large : 2 <= #|S| * #|A| / delta.
   Proof. generalize (card_ge_1 S), (card_ge_1 A). intros S_large A_large. clear_denominators. nra. Qed.
@@ -23,7 +25,8 @@ Section Halves.
 
   Lemma steady_likely start : likely (trajectory M pi (T / 2) start) delta steady.
   Proof.
-    pose proof ell_large as ell_ge. apply (likely_impl (a := \sum_(s in S) \sum_(a in A) 2 * exp (- (2 * ell))) (P := steady)); [| | easy].
+    pose proof ell_large as ell_ge.
+    apply (likely_impl (a := \sum_(s in S) \sum_(a in A) 2 * exp (- (2 * ell))) (P := steady)); [| | easy].
     - apply union_bound; intros s _. apply union_bound; intros a _. apply Rge_le, book_5_c; auto. lra.
     - rewrite !sum_const. replace (- (2 * ell)) with (- ell + - ell) by ring. unfold ell.
       rewrite exp_plus, exp_neg_ln by positivity.
@@ -32,7 +35,8 @@ Section Halves.
   Qed.
 
   Lemma both_steady start :
-    likely (trajectory M pi T start) (2 * delta) (fun log => steady (first_half log) /\ steady (second_half log)).
+    likely (trajectory M pi T start) (2 * delta) (fun log => steady (first_half log) /\
+      steady (second_half log)).
   Proof.
     replace (2 * delta) with (delta + delta) by ring. apply likely_and; unfold likely, Pr.
     - rewrite (E_trajectory_halves M pi T start (fun main _ => indicator (steady main))).
@@ -41,11 +45,15 @@ Section Halves.
       apply E_at_least; intros main. apply steady_likely.
   Qed.
 
-  Lemma steady_fillable (k : nat) main aux : steady main -> steady aux -> 665 * t <= k -> fillable delta k main aux.
+  Lemma steady_fillable (k : nat) main aux :
+    steady main -> steady aux -> 665 * t <= k -> fillable delta k main aux.
   Proof.
-    intros main_steady aux_steady k_large s a. unfold markov_quota. fold ell. destruct Rle_dec; [positivity |].
-    generalize (main_steady s (complete S s) a (complete A a)), (aux_steady s (complete S s) a (complete A a)).
-    pose proof ell_large as ell_ge. assert (threshold : 0 <= 665 * t * ell <= k * ell) by (split; [positivity | monotone]).
+    intros main_steady aux_steady k_large s a. unfold markov_quota. fold ell.
+    destruct Rle_dec; [positivity |].
+    generalize (main_steady s (complete S s) a (complete A a)),
+      (aux_steady s (complete S s) a (complete A a)).
+    pose proof ell_large as ell_ge.
+    assert (threshold : 0 <= 665 * t * ell <= k * ell) by (split; [positivity | monotone]).
     rewrite !Rabs_le_iff. lra.
   Qed.
 
@@ -57,7 +65,8 @@ Section Halves.
     etransitivity; [| apply Rmax_l]. pose proof ell_large as ell_ge.
     assert (threshold : k * ell <= 665 * t * ell /\ 1 * (1 / 2) <= t * ell) by (split; monotone).
     assert (mu_range : 0 <= mu (s, a) <= 1) by (apply E_range; intros; case_indicators; lra).
-    assert (m_large : T * mu (s, a) - 1 <= 2 * m s a) by (unfold m; generalize (half_range T); clear - mu_range; nra).
+    assert (m_large : T * mu (s, a) - 1 <= 2 * m s a)
+      by (unfold m; generalize (half_range T); clear - mu_range; nra).
     pose proof (aux_steady s (complete S s) a (complete A a)) as close. apply Rabs_le_iff in close.
     unfold markov_quota. fold ell. destruct Rle_dec; [lra |].
     generalize (round_down_range (#|outcomes aux (s, a)| / 3) ltac:(positivity)). lra.

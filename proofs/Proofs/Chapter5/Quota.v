@@ -27,8 +27,10 @@ Lemma E_halves {S A} (d : distr (list (transition S A))) K F :
   E[episodes ~ iid d K](F (main_half episodes) (aux_half episodes))
   = E[aux ~ iid d (K / 2)](E[main ~ iid d (K / 2)](F (concat main) (concat aux))).
 Proof.
-  set (half := (K / 2)%nat). assert (half_le : (half + half <= K)%nat) by (generalize (Nat.mul_div_le K 2); lia).
-  transitivity E[episodes ~ iid d K](F (concat (firstn half episodes)) (concat (firstn half (skipn half episodes)))).
+  set (half := (K / 2)%nat). assert (half_le : (half + half <= K)%nat)
+    by (generalize (Nat.mul_div_le K 2); lia).
+  transitivity E[episodes ~ iid d K](F (concat (firstn half episodes))
+    (concat (firstn half (skipn half episodes)))).
   { apply (E_ext_sure (iid_length d K)); intros episodes size. unfold main_half, aux_half. now rewrite size. }
   replace K with (half + (K - half))%nat at 1 by lia. rewrite E_iid_app, (E_swap (iid d half) (iid d half)).
   apply (E_ext_sure (iid_length d half)); intros main size.
@@ -55,7 +57,8 @@ Section Subsampling.
   Let ell := ln (H * #|S| / delta).
 
   (** The episodes, what is kept of them, and the same after padding. *)
-  Definition trial := draw episodes <- data; draw both <- augment M pi delta episodes; certainly (episodes, both).
+  Definition trial :=
+    draw episodes <- data; draw both <- augment M pi delta episodes; certainly (episodes, both).
 
   Lemma E_augment episodes f : E (augment M pi delta episodes) f
     = E[shuffled ~ shuffle_steps (range 1 H) (main_half episodes)](
@@ -64,7 +67,8 @@ Section Subsampling.
   Proof.
     unfold augment. cbv zeta. rewrite E_pair. apply E_ext; intros shuffled. apply E_ext; intros fresh.
     do 2 f_equal. extensionality h. extensionality s. unfold padded, kept. rewrite firstn_app. do 2 f_equal.
-    set (n := round_down _). generalize (visits shuffled h s). induction n as [| n IH]; intros [| x xs]; cbn; auto.
+    set (n := round_down _). generalize (visits shuffled h s).
+    induction n as [| n IH]; intros [| x xs]; cbn; auto.
   Qed.
 
   Lemma trial_kept f :
@@ -93,18 +97,21 @@ Section Subsampling.
   Qed.
 
   Definition filled episodes : Prop :=
-    for_all h in range 1 H, forall s, quota H delta (aux_half episodes) h s <= #|visits (main_half episodes) h s|.
+    for_all h in range 1 H, forall s, quota H delta (aux_half episodes) h s
+      <= #|visits (main_half episodes) h s|.
 
   Lemma nothing_added : likely trial 0 (fun x => filled (fst x) -> snd (snd x) = fst (snd x)).
   Proof.
-    apply likely_average; intros episodes. apply likely_image. unfold likely, Pr. rewrite E_augment. cbn [fst snd].
+    apply likely_average; intros episodes. apply likely_image. unfold likely, Pr. rewrite E_augment.
+    cbn [fst snd].
     rewrite <- (E_const (shuffle_steps (range 1 H) (main_half episodes)) (1 - 0)).
     apply (E_le_sure (shuffle_steps_visits _ _)); intros shuffled same_visits.
     apply (likely_impl (independent_blank _ _ _)); [lra |]. intros fresh blank is_filled.
     extensionality h. extensionality s. unfold padded, kept.
     destruct (holds_spec (In h (range 1 H))) as [h_in | h_out]; [| now rewrite blank, app_nil_r].
     rewrite firstn_app, (proj2 (Nat.sub_0_le _ _)); [apply app_nil_r |]. apply INR_le.
-    etransitivity; [apply round_down_range, Rmax_r |]. etransitivity; [now apply is_filled | now apply same_visits].
+    etransitivity; [apply round_down_range, Rmax_r |].
+    etransitivity; [now apply is_filled | now apply same_visits].
   Qed.
 
   Let typical log := for_all h in range 1 H, for_all s in S,
@@ -119,19 +126,23 @@ Section Subsampling.
   Lemma ell_nonneg h : In h (range 1 H) -> 0 <= ell.
   Proof. intros ratio%ratio_large. apply ln_nonneg. lra. Qed.
 
-  Lemma both_typical : likely data (4 * delta) (fun episodes => typical (main_half episodes) /\ typical (aux_half episodes)).
+  Lemma both_typical :
+    likely data (4 * delta) (fun episodes => typical (main_half episodes) /\ typical (aux_half episodes)).
   Proof.
     destruct (Nat.eq_0_gt_0_cases H) as [no_steps | H_pos].
     { apply likely_always; [lra |]. intros episodes. split; intros h h_range%in_range; lia. }
     assert (one_in : In 1%nat (range 1 H)) by (apply in_range; lia). apply lt_0_INR in H_pos.
-    destruct (likely_halves _ K _ typical (visits_near_mean M rho pi _ ell (ell_nonneg _ one_in))) as [main aux].
+    destruct (likely_halves _ K _ typical
+      (visits_near_mean M rho pi _ ell (ell_nonneg _ one_in))) as [main aux].
     apply (likely_impl (likely_and main aux)); [| easy].
     unfold ell. rewrite exp_Ropp, exp_ln by positivity. apply Req_le. field. positivity.
   Qed.
 
-  Lemma typical_filled episodes : typical (main_half episodes) -> typical (aux_half episodes) -> filled episodes.
+  Lemma typical_filled episodes :
+    typical (main_half episodes) -> typical (aux_half episodes) -> filled episodes.
   Proof.
-    intros main aux h h_in s. apply (quota_below_count ell ((K / 2)%nat * occupancy M rho pi h s)); try positivity.
+    intros main aux h h_in s. apply (quota_below_count ell ((K / 2)%nat * occupancy M rho pi h s));
+      try positivity.
     - now apply (ell_nonneg h).
     - apply main; [exact h_in | apply complete].
     - apply aux; [exact h_in | apply complete].
@@ -177,7 +188,8 @@ Section Subsampling.
       (fun xs => has_share #|outcomes xs a| h s a).
   Proof.
     intros is_typical h_in. destruct (L_large h h_in) as [_ L_ge]. unfold has_share.
-    set (n := round_down _). set (y := K * d_b h (s, a)). assert (y_nonneg : 0 <= y) by (unfold y; positivity).
+    set (n := round_down _). set (y := K * d_b h (s, a)).
+    assert (y_nonneg : 0 <= y) by (unfold y; positivity).
     destruct (Rle_dec y (1600 * L)) as [rare | common].
     { apply likely_always; [positivity |]. intros xs. transitivity 0; [| positivity].
       enough (y / 40 <= sqrt (y * L)) by lra. apply le_sqrt_of_square; nra. }
@@ -189,12 +201,14 @@ Section Subsampling.
     - apply likely_sure; intros x. case_indicators; lra.
     - transitivity (y * exp (- L)); [monotone | unfold y; lra].
     - intros xs. cbv beta. unfold move. rewrite size_outcomes, E_in_turn. cbn [fst].
-      rewrite (E_ext (pi h s) _ _ (fun x => E_const (kernel M h s x) _)). change (E (pi h s) _) with (pi h s a).
+      rewrite (E_ext (pi h s) _ _ (fun x => E_const (kernel M h s x) _)).
+      change (E (pi h s) _) with (pi h s a).
       assert (mean_large : y / 4 <= n * pi h s a) by nra.
       intros count_large%near_large_mean; try lra. generalize (sqrt_pos (y * L)). lra.
   Qed.
 
-  Definition all_have_share (D : dataset S A) : Prop := for_all h in range 1 H, forall s a, has_share #|D h s a| h s a.
+  Definition all_have_share (D : dataset S A) : Prop :=
+    for_all h in range 1 H, forall s a, has_share #|D h s a| h s a.
 
   Lemma fresh_have_share aux : typical aux ->
     likely (fresh_visits M pi (quotas aux)) delta (fun table => all_have_share (by_action table)).
@@ -202,7 +216,8 @@ Section Subsampling.
     intros is_typical. set (risk h s a := K * exp (- L) * d_b h (s, a)).
     pose (row_shares h s (xs : list (A * S)) := for_all a in A, has_share #|outcomes xs a| h s a).
     eapply likely_impl.
-    - apply (likely_entries (fun h => \sum_(s in S) sum A (risk h s)) (fun h row => for_all s in S, row_shares h s (row s))).
+    - apply (likely_entries (fun h => \sum_(s in S) sum A (risk h s)) (fun h row =>
+        for_all s in S, row_shares h s (row s))).
       intros h h_in. apply (likely_entries _ (row_shares h)); intros s _.
       apply union_bound; intros a _. now apply pair_has_share.
     - rewrite (sum_ext _ _ (fun _ => K * exp (- L))), sum_const, size_range.
@@ -210,18 +225,23 @@ Section Subsampling.
         transitivity (delta / #|S|); [apply Req_le; field; positivity |].
         generalize (card_ge_1 S); intros S_large. clear_denominators. nra.
       + intros h _. unfold risk.
-        now rewrite (sum_ext _ _ _ (fun s _ => sum_scale A _ (fun a => d_b h (s, a)))), sum_scale, pair_mass_total, Rmult_1_r.
+        now rewrite (sum_ext _ _ _ (fun s _ => sum_scale A _ (fun a => d_b h (s, a)))), sum_scale,
+          pair_mass_total, Rmult_1_r.
     - intros table shares h h_in s a. exact (shares h h_in s (complete S s) a (complete A a)).
   Qed.
 
-  Lemma kept_have_share : likely trial (5 * delta) (fun x => filled (fst x) /\ all_have_share (by_action (fst (snd x)))).
+  Lemma kept_have_share :
+    likely trial (5 * delta) (fun x => filled (fst x) /\ all_have_share (by_action (fst (snd x)))).
   Proof.
-    assert (padded_shares : likely trial delta (fun x => typical (aux_half (fst x)) -> all_have_share (by_action (snd (snd x))))).
-    { unfold likely, Pr. rewrite (trial_padded (fun aux table => indicator (typical aux -> all_have_share (by_action table)))).
+    assert (padded_shares : likely trial delta (fun x => typical (aux_half (fst x)) ->
+      all_have_share (by_action (snd (snd x))))).
+    { unfold likely, Pr. rewrite
+        (trial_padded (fun aux table => indicator (typical aux -> all_have_share (by_action table)))).
       apply E_at_least; intros episodes. destruct (holds_spec (typical (aux_half episodes))) as [yes | no].
       - apply (likely_impl (fresh_have_share _ yes)); [lra | easy].
       - apply likely_always; [lra | easy]. }
-    apply (likely_given nothing_added), (likely_impl (likely_and (trial_episodes _ _ both_typical) padded_shares)); [lra |].
+    apply (likely_given nothing_added),
+      (likely_impl (likely_and (trial_episodes _ _ both_typical) padded_shares)); [lra |].
     intros x [[main aux] shares] <-; auto using typical_filled.
   Qed.
 End Subsampling.
@@ -229,7 +249,8 @@ End Subsampling.
 Theorem shi_lem_17 : Statements.lemma_17.
 Proof.
   intros S A H M rho pi K delta data delta_range. split.
-  - intros f. rewrite E_in_turn, E_bind. etransitivity; [| apply (trial_padded M rho pi K delta (fun _ => f))].
+  - intros f. rewrite E_in_turn, E_bind.
+    etransitivity; [| apply (trial_padded M rho pi K delta (fun _ => f))].
     unfold trial. now rewrite E_in_turn.
   - pose proof (padding_rare M rho pi K delta delta_range) as rare. unfold likely, Pr, trial in *.
     rewrite E_in_turn in rare. rewrite E_bind. eapply Rlt_le_trans; [| exact rare]. lra.

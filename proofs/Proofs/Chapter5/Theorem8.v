@@ -5,7 +5,8 @@ From Thesis Require Import Statements.Chapter5.Theorem8 Proofs.EpisodicExample.
 Lemma pure_pair_occupancy {S A H} (M : mdp S A H) rho choice h s :
   pair_occupancy M rho (pure choice) h (s, choice h s) = occupancy M rho (pure choice) h s.
 Proof.
-  unfold mass, Pr. rewrite E_pair_occupancy. apply E_ext; intros x. rewrite E_pure. case_indicators; congruence.
+  unfold mass, Pr. rewrite E_pair_occupancy. apply E_ext; intros x. rewrite E_pure.
+  case_indicators; congruence.
 Qed.
 
 Section AccurateData.
@@ -48,7 +49,8 @@ Section AccurateData.
       E (d h) (potential h) <= (H + 1 - h) * (k * (2 * #|S| * C)).
     Proof.
       refine (downward_ind H _ _ _).
-      - apply E_at_most; intros s. unfold potential, reserve, V_hat. rewrite value_end, backward_end, S_INR. lra.
+      - apply E_at_most; intros s. unfold potential, reserve, V_hat. rewrite value_end, backward_end, S_INR.
+        lra.
       - intros h h_in IH. rewrite E_occupancy_next, S_INR in IH by now apply in_range in h_in.
         rewrite (E_ext _ _ _ (fun s => E_pure pi h s _)) in IH.
         assert (step : E[s ~ d h](potential h s - E (kernel M h s (pi h s)) (potential h.+1))
@@ -79,13 +81,15 @@ Section AccurateData.
       transitivity (H * ((16 / q + 1600) * q ^ 2 + 8 * q)); [rewrite q_eq; apply Req_le; field; lra |].
       transitivity (H * (80 * q)); [monotone | lra]. clear_denominators. clear q_eq. nra.
     - (* The bound exceeds H, and no gap does. *)
-      apply step_and_next in h_in as [h_range _]. apply E_at_most; intros s. transitivity H; [| clear q_eq; nra].
+      apply step_and_next in h_in as [h_range _]. apply E_at_most; intros s.
+      transitivity H; [| clear q_eq; nra].
       generalize (value_range M (pure pi) h s h_range), (value_range M learned h s h_range). lra.
   Qed.
 End AccurateData.
 
 (** The bound for any logarithm [L]. A larger one lowers the risk. *)
-Theorem vi_lcb_bound {S A H} (M : mdp S A H) rho pi_star (d_b : nat -> distr (S * A)) (N : nat -> S -> A -> nat)
+Theorem vi_lcb_bound {S A H} (M : mdp S A H) rho pi_star (d_b : nat -> distr (S * A)) (N : nat -> S -> A ->
+  nat)
     K C c_b L :
   0 < H -> 16 <= c_b -> 0 < L -> (0 < C -> 0 < K) -> optimal M (pure pi_star) ->
   (for_all h in range 1 H, covers_clipped C (pair_occupancy M rho (pure pi_star) h) (d_b h)) ->
@@ -100,7 +104,8 @@ Proof.
   intros D D_accurate. split; [exact D_accurate |]. intros h h_in.
   pose proof (fun j j_in => covered_states _ _ _ _ _ (pure_pair_occupancy M rho pi_star j) (covered j j_in))
     as states_covered.
-  assert (C_pos : 0 < C) by (eapply coefficient_pos; [| apply (states_covered h h_in)]; intros; cbn; positivity).
+  assert (C_pos : 0 < C)
+    by (eapply coefficient_pos; [| apply (states_covered h h_in)]; intros; cbn; positivity).
   etransitivity; [| apply (gap_le M rho pi_star d_b N K C c_b L D) with (h := h); auto].
   apply E_le; intros s. rewrite (is_optimal h h_in). lra.
 Qed.

@@ -2,8 +2,8 @@ From Thesis Require Import Definitions.Coverage.
 
 Module Statements.
 
-(** What clipped coverage gives. The target policy takes the action [pi_star s], and its states have the law [d].
-    [C] is any upper bound on the coefficient. *)
+(** What clipped coverage gives. The target policy takes the action [pi_star s], and its states have the law
+    [d]. [C] is any upper bound on the coefficient. *)
 Definition lemma_5_a : Prop :=
   forall (S A : finite) (d : distr S) (pi_star : S -> A) (d_star : S * A -> R) (d_b : distr (S * A)) (C : R),
   let y s := d_b (s, pi_star s) in

@@ -17,7 +17,7 @@ Definition lemma_13 : Prop :=
   >= 1 - 8 * delta.
 
 (** Lemma 13, with the number of states in the logarithm [L], and the risk [5 delta] for the printed
-    [8 delta]. The number [K] of episodes may be odd, and the visits that are kept are the quota rounded down. *)
+    [8 delta]. The number [K] of episodes may be odd. The quota is rounded down when visits are kept. *)
 Definition lemma_13r : Prop :=
   forall (S A : finite) (H : nat) (M : mdp S A H) (rho_b : distr S) (pi_b : policy S A) (K : nat) (delta : R),
   let d_b := pair_occupancy M rho_b pi_b in
@@ -40,7 +40,8 @@ Definition lemma_17 : Prop :=
   0 < delta < 1 ->
   same_law
     (draw episodes <- data; draw both <- augment M pi_b delta episodes; certainly (snd both))
-    (draw episodes <- data; fresh_visits M pi_b (fun h s => round_down (quota H delta (aux_half episodes) h s))) /\
+    (draw episodes <- data;
+      fresh_visits M pi_b (fun h s => round_down (quota H delta (aux_half episodes) h s))) /\
   Pr[both ~ draw episodes <- data; augment M pi_b delta episodes](snd both = fst both) > 1 - 8 * delta.
 
 End Statements.
