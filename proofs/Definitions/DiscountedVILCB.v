@@ -27,7 +27,8 @@ Section Algorithm.
   Definition pessimistic_bellman (Q : S -> A -> R) : S -> A -> R :=
     penalised gamma c_b (ln (data_size / ((1 - gamma) * delta))) data_size r D (fun s => maximum (Q s)).
 
-  Definition pessimistic_fixed_point (Q : S -> A -> R) : Prop := forall s a, Q s a = pessimistic_bellman Q s a.
+  Definition pessimistic_fixed_point (Q : S -> A -> R) : Prop :=
+    forall s a, Q s a = pessimistic_bellman Q s a.
 
   (** (5.35). *)
   Definition Q_hat (sweeps : nat) : S -> A -> R := iterate pessimistic_bellman sweeps (fun _ _ => 0).

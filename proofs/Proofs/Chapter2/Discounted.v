@@ -11,6 +11,13 @@ Qed.
 
 Theorem book_2_b : Statements.proposition_2_b.
 Proof.
+  split.
+  { intros X gamma T gamma_range T_discounts.
+    destruct (fixed_point_exists gamma_range T_discounts) as [F F_eq].
+    exists F. split; [exact F_eq |]. intros V. repeat split.
+    1-2: intros one_side; apply (compare gamma_range T_discounts); auto using Req_le, Req_le_sym.
+    intros t. apply maximum_le, (iterate_error gamma_range T_discounts); [exact F_eq |].
+    apply (le_maximum (fun x => Rabs (V x - F x))). }
   intros S A gamma M. split; [| split; [| auto using Q_star_fixed_point, V_star_step, greedy_optimal]].
   - intros pi V. split; intros V_eq s; [| symmetry; now apply value_unique].
     rewrite V_eq, value_step. symmetry. now apply E_ext, (discounts_ext (backup_discounts M s)).
@@ -19,7 +26,7 @@ Proof.
 Qed.
 
 Example book_2_b_witness : value lamp (greedy (Q_star lamp)) false = 3 / 4.
-Proof. destruct (book_2_b _ _ _ lamp) as (_ & _ & _ & _ & ->). rewrite lamp_V_star. lra. Qed.
+Proof. destruct (proj2 book_2_b _ _ _ lamp) as (_ & _ & _ & _ & ->). rewrite lamp_V_star. lra. Qed.
 
 Theorem book_2_c : Statements.proposition_2_c.
 Proof.
@@ -34,7 +41,8 @@ Proof.
 Qed.
 
 Example book_2_c_witness :
-  \sum_(s in two) \sum_(a in two) pair_occupancy lamp (certainly false) (pure (keep true)) s a * reward lamp s a
+  \sum_(s in two) \sum_(a in two) pair_occupancy lamp (certainly false) (pure
+    (keep true)) s a * reward lamp s a
   = 3 / 8.
 Proof.
   destruct (book_2_c _ _ _ lamp (certainly false) (pure (keep true)) (pure (keep true))) as (_ & mean & _).

@@ -1,6 +1,7 @@
-(** The gap of Algorithm 11 on accurate data. The mean penalty along the optimal policy bounds the gap, and the
-    mean variance, and so itself. *)
+(** The gap of Algorithm 11 on accurate data. The mean penalty along the optimal policy bounds the gap, and
+    the mean variance, and so itself. *)
 From Thesis Require Export Math.Coverage Proofs.Chapter5.LeaveOneOut.
+From Thesis Require Import Proofs.DiscountedExample Statements.Chapter5.GivenCounts.
 
 Section Penalty.
   Context {S : finite} (gamma c_b L N : R) (d : distr S) (xs : list S) (V : S -> R).
@@ -24,7 +25,8 @@ Section Penalty.
       transitivity (128 * t * v); monotone. }
     assert (rest_le : H * (144 * t) <= H * (c_b * t)) by monotone. assert (sign : 0 <= H * t) by positivity.
     replace (30 * _ * _) with (30 * H * sqrt (2 * t) ^ 2) by ring. rewrite pow2_sqrt by lra.
-    generalize (Rmax_l (sqrt (c_b * t * v)) (2 * H * (c_b * t))), (Rmax_r (sqrt (c_b * t * v)) (2 * H * (c_b * t))).
+    generalize (Rmax_l (sqrt (c_b * t * v)) (2 * H * (c_b * t))), (Rmax_r (sqrt (c_b * t * v)) (2 * H *
+      (c_b * t))).
     lra.
   Qed.
 
@@ -46,7 +48,8 @@ Section Penalty.
   Lemma penalty_le_share l y few : 0 < y -> 0 < l -> l * H <= 1 -> 0 <= few -> y / 12 <= Rmax #|xs| few ->
     b <= l * Var d V + 12 * ((1 / l / 2 + 3 * H) * (c_b * L) + H * few) / y + 5 / N.
   Proof.
-    intros y_pos l_pos l_small few_nonneg. set (k := 1 / l / 2 + 3 * H). assert (k_pos : 0 < k) by (unfold k; positivity).
+    intros y_pos l_pos l_small few_nonneg. set (k := 1 / l / 2 + 3 * H).
+    assert (k_pos : 0 < k) by (unfold k; positivity).
     assert (signs : 0 <= l * Var d V /\ 0 <= H * few / y /\ 0 <= k * (c_b * L) / y) by positivity.
     apply Rmax_case; intros share.
     - etransitivity; [apply (penalty_le_variance l); lra |]. fold k.
@@ -83,7 +86,8 @@ Section Gap.
   Qed.
 
   (** (5.85): the estimate is a promise that any nearly greedy policy keeps. *)
-  Lemma promise_kept pi : (forall s, V s - 2 / N <= Q s (pi s)) -> forall s, V s - 2 / N <= value M (pure pi) s.
+  Lemma promise_kept pi :
+    (forall s, V s - 2 / N <= Q s (pi s)) -> forall s, V s - 2 / N <= value M (pure pi) s.
   Proof.
     intros nearly_greedy s. etransitivity; [apply (Rmax_l _ 0) |]. revert s. apply le_value; intros s.
     rewrite E_pure. set (W := fun x => Rmax (V x - 2 / N) 0). assert (slack : 0 < 2 / N) by positivity.
@@ -134,7 +138,8 @@ Section Gap.
     Lemma width_le : E rho (value M (pure pi_star)) - E rho V <= 2 * H * B.
     Proof.
       rewrite <- E_minus, (E_ext _ _ _ (value_minus M _ V)).
-      transitivity (H * E[s ~ d](E (pure pi_star s) (backup M V s) - V s)); [rewrite d_mean; apply Req_le; field; lra |].
+      transitivity (H * E[s ~ d](E (pure pi_star s) (backup M V s) - V s));
+        [rewrite d_mean; apply Req_le; field; lra |].
       transitivity (H * E[s ~ d](2 * b s (pi_star s))); [monotone | rewrite E_scale; fold B; lra].
       apply E_le; intros s. rewrite E_pure. apply residual_le.
     Qed.
@@ -164,7 +169,8 @@ Section Gap.
                             <= k * (2 * #|S| * C)).
       { apply (coverage d (fun s => d_b (s, pi_star s))); auto using states_covered; [unfold k; positivity |].
         intros s seen. pose proof (shares s (pi_star s)) as share.
-        apply (penalty_le_share gamma c_b L N (kernel M s (pi_star s)) _ V) with (l := l) in share; auto; try positivity.
+        apply (penalty_le_share gamma c_b L N (kernel M s (pi_star s)) _ V)
+          with (l := l) in share; auto; try positivity.
         replace (k / _) with (k * T / (T * d_b (s, pi_star s))) by (field; lra).
         replace (k * T) with (12 * ((1 / l / 2 + 3 * H) * (c_b * L) + H * few)) by (unfold k; field; lra).
         unfold b. lra. }
@@ -173,13 +179,15 @@ Section Gap.
       assert (B_nonneg : 0 <= B).
       { apply E_at_least; intros s. etransitivity; [| now apply penalty_range]. positivity. }
       assert (absorbed : l * H * B <= 1 / 32 * B) by monotone.
-      transitivity (8 * x + 2 * (k * (2 * #|S| * C)) + 10 / N); [lra |]. apply Req_le. unfold k, l. field. lra.
+      transitivity (8 * x + 2 * (k * (2 * #|S| * C)) + 10 / N); [lra |]. apply Req_le. unfold k, l. field.
+      lra.
     Qed.
   End Occupancy.
 
   Lemma coefficient_large : 1 <= 2 * #|S| * C.
   Proof.
-    destruct (occupancy_distr M rho (pure pi_star)) as (d & d_eq & _). pose proof (states_covered d d_eq) as each.
+    destruct (occupancy_distr M rho (pure pi_star)) as (d & d_eq & _).
+    pose proof (states_covered d d_eq) as each.
     rewrite <- (E_const d 1), <- Rmult_1_l. apply (coverage d (fun s => d_b (s, pi_star s))); auto; try lra.
     - eapply coefficient_pos; [| exact each]. intros s. apply mass_nonneg.
     - intros s seen. clear_denominators. apply E_at_most; intros sa. case_indicators; lra.
@@ -205,8 +213,29 @@ Section Gap.
   Qed.
 End Gap.
 
-(** Theorem 9 for given counts, which are at least a twelfth of [T d_b] wherever that is above [few]. *)
-Theorem discounted_vi_lcb_bound {S A gamma} (M : mdp S A gamma) rho pi_star (d_b : distr (S * A))
+Theorem book_5_e : Statements.proposition_5_e.
+Proof.
+  intros S A gamma M rho pi_star d_b N_ N C T few c_b delta H t.
+  intros gamma_large c_b_large delta_range N_large T_pos few_nonneg N_total is_optimal covered shares.
+  assert (gamma_range : 1 / 2 <= gamma < 1) by (generalize (discount_range M); lra).
+  pose proof (log_factor_large gamma delta N gamma_range delta_range N_large) as L_large.
+  pose proof (book_5_d S A gamma M N_ N c_b delta gamma_large ltac:(lra) delta_range N_large N_total) as near.
+  apply Rle_ge, (likely_impl (likely_and (sample_sizes M N_) (Rge_le _ _ near))); [lra | clear near].
+  intros D [sizes accurate] Q_fixed Q pi Q_eq close is_greedy.
+  specialize (accurate Q_fixed Q_eq). unfold pessimistic_fixed_point, pessimistic_bellman in Q_eq.
+  rewrite (sizes_total D N_ sizes), N_total in Q_eq. rewrite <- (E_ext rho _ _ is_optimal).
+  apply gap_le with (D := D) (Q := Q_fixed) (d_b := d_b); auto; try lra.
+  - intros s a. rewrite sizes. intros visited. apply accurate; [exact visited | |]; intros x.
+    + enough (0 <= maximum (Q_fixed x) <= 1 / (1 - gamma)) by lra.
+      eapply (estimate_range M); [.. | exact Q_eq]; auto; lra.
+    + rewrite Rminus_diag_eq, Rabs_R0 by reflexivity. positivity.
+  - intros s a. rewrite sizes. apply shares.
+  - intros s. generalize (close s (pi s)), (close s (argmax (Q_fixed s))), (is_greedy s (argmax (Q_fixed s))).
+    rewrite !Rabs_le_iff. unfold maximum. lra.
+Qed.
+
+(** The same, with the size of the data, which Lemma 15 reads. *)
+Corollary discounted_vi_lcb_bound {S A gamma} (M : mdp S A gamma) rho pi_star (d_b : distr (S * A))
     (N_ : S -> A -> nat) (N : nat) C T few c_b delta :
   1 / 2 <= gamma -> 144 <= c_b -> 0 < delta < 1 -> 1 <= N -> 0 < T -> 0 <= few ->
   \sum_(s in S) \sum_(a in A) N_ s a = N ->
@@ -221,18 +250,22 @@ Theorem discounted_vi_lcb_bound {S A gamma} (M : mdp S A gamma) rho pi_star (d_b
     <= H * (80 * sqrt t + 1824 * t + 96 * H * few * #|S| * C / T + 21 / N)).
 Proof.
   intros gamma_large c_b_large delta_range N_large T_pos few_nonneg N_total is_optimal covered shares H t.
-  assert (gamma_range : 1 / 2 <= gamma < 1) by (generalize (discount_range M); lra).
-  pose proof (log_factor_large gamma delta N gamma_range delta_range N_large) as L_large.
-  eapply likely_impl; [apply (leave_one_out M N_ N c_b delta); auto; lra | lra |].
-  intros D (sizes & total & accurate). split; [exact total |]. intros Q_fixed Q pi Q_eq close is_greedy.
-  specialize (accurate Q_fixed Q_eq). unfold pessimistic_fixed_point, pessimistic_bellman in Q_eq.
-  rewrite total in Q_eq. rewrite <- (E_ext rho _ _ is_optimal).
-  apply gap_le with (D := D) (Q := Q_fixed) (d_b := d_b); auto; try lra.
-  - intros s a. rewrite sizes. intros visited. apply accurate; [exact visited | |]; intros x.
-    + enough (0 <= maximum (Q_fixed x) <= 1 / (1 - gamma)) by lra.
-      eapply (estimate_range M); [.. | exact Q_eq]; auto; lra.
-    + rewrite Rminus_diag_eq, Rabs_R0 by reflexivity. positivity.
-  - intros s a. rewrite sizes. apply shares.
-  - intros s. generalize (close s (pi s)), (close s (argmax (Q_fixed s))), (is_greedy s (argmax (Q_fixed s))).
-    rewrite !Rabs_le_iff. unfold maximum. lra.
+  pose proof (book_5_e S A gamma M rho pi_star d_b N_ N C T few c_b delta) as bound.
+  apply Rge_le in bound; auto.
+  apply (likely_impl (likely_and (sample_sizes M N_) bound)); [lra |].
+  intros D [sizes gap]. split; [now rewrite (sizes_total D N_) | exact gap].
+Qed.
+
+Example book_5_e_witness : exists bound,
+  Pr[D ~ sample lamp (fun _ _ => 1%nat)](forall Q, pessimistic_fixed_point (1 / 2) 144 (1 / 10)
+    (reward lamp) D Q ->
+    E (certainly false) (V_star lamp) - E (certainly false) (value lamp (greedy Q))
+    <= bound) >= 1 - (1 / 10) ^ 2.
+Proof.
+  eexists. apply Rle_ge. eapply likely_impl; [| apply Rle_refl |].
+  - apply Rge_le, (book_5_e _ _ _ lamp (certainly false) (keep true) all_pairs _ 4%nat 2 4 0 144 (1 / 10));
+      auto using lamp_optimal, all_pairs_cover; try (cbn; lra).
+    intros s a. rewrite all_pairs_mass. etransitivity; [| apply Rmax_l]. cbn. lra.
+  - intros D bound Q Q_eq.
+    apply (bound Q Q _ Q_eq); intros s a; [apply Rabs_le_iff; cbn; lra | apply argmax_spec].
 Qed.

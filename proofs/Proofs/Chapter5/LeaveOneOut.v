@@ -1,11 +1,14 @@
 (** Bernstein's inequality for the pessimistic fixed point, which is computed from the same samples. *)
 From Thesis Require Export Math.Bernstein Math.Laws Proofs.Chapter5.Operator.
+From Thesis Require Import Proofs.DiscountedExample Statements.Chapter5.GivenCounts.
 
 Lemma Var_close {X} (d : distr X) V W H e :
-  0 <= e <= H -> (forall x, - H <= W x <= H) -> (forall x, - e <= V x - W x <= e) -> Var d V <= Var d W + 5 * H * e.
+  0 <= e <= H -> (forall x, - H <= W x <= H) -> (forall x, - e <= V x - W x <= e) ->
+  Var d V <= Var d W + 5 * H * e.
 Proof.
   intros e_range W_range close. pose proof (E_range d W_range) as mean_range.
-  transitivity E[x ~ d]((V x - E d W) ^ 2); [rewrite E_square_about; generalize (pow2_ge_0 (E d V - E d W)); lra |].
+  transitivity E[x ~ d]((V x - E d W) ^ 2);
+    [rewrite E_square_about; generalize (pow2_ge_0 (E d V - E d W)); lra |].
   apply E_shift; intros x. generalize (W_range x), (close x); intros W_x close_x.
   assert ((W x - E d W) * (V x - W x) <= 2 * H * e) by nra. nra.
 Qed.
@@ -34,14 +37,17 @@ Proof.
   assert (shift : H * e <= (H * q) ^ 2) by nra. split.
   - assert (root : sqrt (Var (empirical xs) W) <= sqrt (Var (empirical xs) V) + 3 * (H * q)).
     { rewrite <- (sqrt_pow2 (3 * (H * q))) by positivity. etransitivity; [| apply sqrt_plus_le; positivity].
-      monotone. generalize (Var_close (empirical xs) W V H e e_range V_range close'), (pow2_ge_0 (H * q)). lra. }
+      monotone. generalize (Var_close (empirical xs) W V H e e_range V_range close'), (pow2_ge_0 (H * q)).
+      lra. }
     apply (Rmult_le_compat_r q) in root; [| exact q_nonneg]. rewrite Rabs_le_iff in *.
     generalize (E_range d close), (E_range (empirical xs) close). rewrite !E_minus. lra.
-  - generalize (Var_close (empirical xs) V W H e e_range W_range close), (Var_close d W V H e e_range V_range close').
+  - generalize (Var_close (empirical xs) V W H e e_range W_range close),
+      (Var_close d W V H e e_range V_range close').
     lra.
 Qed.
 
-Lemma sample_sizes {S A gamma} (M : mdp S A gamma) N : likely (sample M N) 0 (fun D => forall s a, length (D s a) = N s a).
+Lemma sample_sizes {S A gamma} (M : mdp S A gamma) N :
+  likely (sample M N) 0 (fun D => forall s a, length (D s a) = N s a).
 Proof.
   eapply likely_impl; [apply (sure_entries (fun s row => for_all a in A, length (row a) = N s a)) | lra |].
   - intros s _. apply (sure_entries (fun a xs => length xs = N s a)); intros a _. apply iid_length.
@@ -114,7 +120,8 @@ Section LeaveOneOut.
     apply (condition_on_others s _ s_in); intros D. apply (condition_on_others a _ a_in); intros rows.
     destruct (fixed_point_exists (gamma := gamma) ltac:(lra) (pinned_discounts D s (midpoint k))) as [W W_eq].
     pose proof (pinned_range D s _ W (midpoint_range k k_in) W_eq) as W_range.
-    eapply likely_impl; [apply (empirical_bernstein _ (N_ s a) (q s a)) with (b := H); [.. | exact W_range] | |].
+    eapply likely_impl; [apply (empirical_bernstein _ (N_ s a) (q s a)) with (b := H); [..
+    | exact W_range] | |].
     1-3: positivity.
     - rewrite pow2_sqrt by positivity. replace (N_ s a * _) with (2 * L) by (field; lra).
       generalize (exp_pos (- (2 * L))). nra.
@@ -126,7 +133,8 @@ Section LeaveOneOut.
   Proof.
     rewrite <- N_total. transitivity (\sum_(b in A) N_ s b).
     - apply (term_le_sum A (fun b => N_ s b)); [auto using pos_INR | apply complete].
-    - apply (term_le_sum S (fun x => \sum_(b in A) N_ x b)); [auto using pos_INR, sum_nonneg | apply complete].
+    - apply (term_le_sum S (fun x => \sum_(b in A) N_ x b));
+        [auto using pos_INR, sum_nonneg | apply complete].
   Qed.
 
   Definition accurate_near (D : dataset S A) (V_hat : S -> R) : Prop :=
@@ -152,17 +160,25 @@ Section LeaveOneOut.
       enough (W x <= V_hat x + H / N / 2 /\ V_hat x <= W x + H / N / 2) by lra.
       split; eapply pinned_monotone; eauto; lra.
   Qed.
-
-  Theorem leave_one_out : likely (sample M N_) (delta ^ 2) (fun D =>
-    (forall s a, length (D s a) = N_ s a) /\ data_size D = N /\
-    forall Q, pessimistic_fixed_point gamma c_b delta (reward M) D Q -> accurate_near D (fun s => maximum (Q s))).
-  Proof.
-    apply (likely_impl (likely_and (sample_sizes M N_) grid_accurate_likely)).
-    - replace (2 * L) with (L + L) by ring. rewrite exp_Ropp, exp_plus, exp_ln by positivity.
-      transitivity ((2 * (1 - gamma) * delta) ^ 2); [apply Req_le; field; lra | monotone; nra].
-    - intros D [size accurate]. assert (total : data_size D = N) by now rewrite (sizes_total D N_).
-      split; [exact size | split; [exact total |]].
-      unfold pessimistic_fixed_point, pessimistic_bellman. rewrite total. intros Q Q_eq.
-      apply (grid_suffices D _ accurate), settled_sweep; auto using reward_range; lra.
-  Qed.
 End LeaveOneOut.
+
+Theorem book_5_d : Statements.lemma_5_d.
+Proof.
+  intros S A gamma M N_ N c_b delta H gamma_large c_b_pos delta_range N_large N_total.
+  assert (gamma_range : 1 / 2 <= gamma < 1) by (generalize (discount_range M); lra).
+  pose proof (log_factor_large gamma delta N gamma_range delta_range N_large) as L_large.
+  pose proof
+    (grid_accurate_likely M N_ N c_b delta gamma_range c_b_pos delta_range N_large N_total) as on_grid.
+  apply Rle_ge, (likely_impl (likely_and (sample_sizes M N_) on_grid)).
+  - rewrite exp_Ropp, double, exp_plus, exp_ln by positivity.
+    transitivity ((2 * (1 - gamma) * delta) ^ 2); [apply Req_le; field; lra | monotone; nra].
+  - intros D [size accurate] Q. unfold pessimistic_fixed_point, pessimistic_bellman.
+    rewrite (sizes_total D N_ size), N_total. intros Q_eq.
+    apply (grid_suffices M N_ N c_b delta); auto. apply settled_sweep; auto using reward_range; lra.
+Qed.
+
+Example book_5_d_witness :
+  Pr[D ~ sample lamp (fun _ _ => 1%nat)](forall Q, pessimistic_fixed_point (1 / 2) 144 (1 / 10)
+    (reward lamp) D Q ->
+    accurate_near lamp (fun _ _ => 1%nat) 4 (1 / 10) D (fun s => maximum (Q s))) >= 1 - (1 / 10) ^ 2.
+Proof. apply (book_5_d _ _ _ lamp (fun _ _ => 1%nat) 4%nat); cbn; lra. Qed.

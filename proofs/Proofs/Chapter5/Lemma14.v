@@ -5,7 +5,8 @@ From Thesis Require Import Statements.Chapter5.Operator.
 Theorem shi_lem_14 : Statements.lemma_14.
 Proof.
   intros S A gamma c_b delta r D T fixed in_range gamma_range c_b_pos delta_range r_range N_large.
-  pose proof (log_factor_large gamma delta _ gamma_range delta_range N_large) as L_large. split.
+  pose proof (log_factor_large gamma delta _ gamma_range delta_range N_large) as L_large. split; [| split].
+  - intros Q Q' c _ Q'_range c_nonneg Q_le. apply operator_shift; auto; lra.
   - intros Q Q' c Q_range Q'_range close s a. apply Rabs_le_iff.
     assert (c_nonneg : 0 <= c) by (etransitivity; [apply Rabs_pos | apply (close s a)]).
     enough (T Q s a <= T Q' s a + gamma * c /\ T Q' s a <= T Q s a + gamma * c) by lra.
@@ -19,7 +20,8 @@ Qed.
 Lemma enough_sweeps gamma size (sweeps : nat) :
   0 < gamma < 1 -> 0 < size -> ln size / ln (1 / gamma) <= sweeps -> gamma ^ sweeps <= 1 / size.
 Proof.
-  intros gamma_range size_pos many. assert (rate_pos : 0 < ln (1 / gamma)) by (apply ln_pos; clear_denominators; lra).
+  intros gamma_range size_pos many.
+  assert (rate_pos : 0 < ln (1 / gamma)) by (apply ln_pos; clear_denominators; lra).
   rewrite <- (exp_ln (gamma ^ sweeps)), <- (exp_ln (1 / size)) by positivity. apply exp_le.
   assert (total : ln size <= sweeps * ln (1 / gamma)).
   { transitivity (ln size / ln (1 / gamma) * ln (1 / gamma)); [apply Req_le; field; lra | monotone]. }
@@ -29,13 +31,16 @@ Qed.
 Theorem shi_lem_15 : Statements.lemma_15.
 Proof.
   intros S A gamma c_b delta r D Q N gamma_range c_b_pos delta_range r_range N_large Q_eq sweeps s a error.
-  pose proof (log_factor_large gamma delta _ gamma_range delta_range N_large) as L_large. unfold N in *.
-  destruct (shi_lem_14 S A gamma c_b delta r D) as (contracts & Q' & _ & Q_range & unique); auto.
-  assert (in_box : forall s a, 0 <= Q s a <= 1 / (1 - gamma)) by (intros; rewrite (unique Q Q_eq); apply Q_range).
+  unfold N in *.
+  destruct (shi_lem_14 S A gamma c_b delta r D) as (keeps_order & contracts & Q' & _ & Q_range & unique);
+    auto.
+  assert (in_box : forall s a, 0 <= Q s a <= 1 / (1 - gamma))
+    by (intros; rewrite (unique Q Q_eq); apply Q_range).
   assert (rises : forall n x b, 0 <= Q_hat gamma c_b delta r D n x b <= Q x b).
   { induction n as [| n IH]; intros x b; [generalize (in_box x b); cbn; lra |]. split; [apply Rmax_r |].
-    rewrite Q_eq, <- Rplus_0_r, <- (Rmult_0_r gamma). apply operator_shift; auto; try lra.
-    intros y c. rewrite Rplus_0_r. apply IH. }
+    rewrite Q_eq, <- Rplus_0_r, <- (Rmult_0_r gamma).
+    apply (keeps_order (Q_hat gamma c_b delta r D n) Q); auto; try lra.
+    all: intros y c; generalize (IH y c), (in_box y c); lra. }
   assert (close : forall n x b, Rabs (Q x b - Q_hat gamma c_b delta r D n x b) <= gamma ^ n / (1 - gamma)).
   { induction n as [| n IH]; intros x b; [apply Rabs_le_iff; generalize (in_box x b); cbn; lra |].
     replace (gamma ^ n.+1 / _) with (gamma * (gamma ^ n / (1 - gamma))) by (cbn; lra).
@@ -52,7 +57,8 @@ Definition stay : dataset two two := fun s _ => [s].
 
 Example shi_lem_14_witness : exists Q, pessimistic_fixed_point (1 / 2) 144 (1 / 10) (fun _ _ => 1) stay Q.
 Proof.
-  destruct (shi_lem_14 two two (1 / 2) 144 (1 / 10) (fun _ _ => 1) stay) as (_ & Q & Q_eq & _); [.. | now exists Q].
+  destruct (shi_lem_14 two two (1 / 2) 144 (1 / 10) (fun _ _ => 1) stay) as (_ & _ & Q & Q_eq & _); [..
+  | now exists Q].
   all: intros; cbn; lra.
 Qed.
 

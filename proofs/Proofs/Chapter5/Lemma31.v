@@ -37,20 +37,24 @@ Proof.
   apply (likely_impl (a := 4 * exp (- L) * \sum_(s in S) \sum_(a in A) N_ h s a) (P := fun D =>
     for_all s in S, for_all a in A, 0 < N_ h s a ->
       printed_bounds (kernel M h s a) (empirical (D h s a)) (V x) H (L / N_ h s a))).
-  - rewrite <- sum_scale. apply union_bound; intros s s_in. rewrite <- sum_scale. apply union_bound; intros a a_in.
+  - rewrite <- sum_scale. apply union_bound; intros s s_in. rewrite <- sum_scale.
+    apply union_bound; intros a a_in.
     destruct (Nat.eq_0_gt_0_cases (N_ h s a)) as [none | n_large%(le_INR 1)].
     { apply likely_always; [positivity |]. rewrite none. cbn. intros; lra. }
     change (1 <= N_ h s a) in n_large. apply (condition_on_others h _ h_in); intros D.
     apply (condition_on_others s _ s_in); intros D_h. apply (condition_on_others a _ a_in); intros D_hs.
-    eapply likely_impl; [apply (printed_bounds_likely _ _ (V x) H L); auto; lra | generalize (exp_pos (- L)); nra |].
+    eapply likely_impl;
+      [apply (printed_bounds_likely _ _ (V x) H L); auto; lra | generalize (exp_pos (- L)); nra |].
     intros xs bounds _. now rewrite !update_same.
   - transitivity (4 * exp (- L) * N).
-    + monotone. apply (term_le_sum _ (fun j => \sum_(s in S) \sum_(a in A) N_ j s a)); auto using sum_nonneg, pos_INR.
+    + monotone.
+      apply (term_le_sum _ (fun j => \sum_(s in S) \sum_(a in A) N_ j s a)); auto using sum_nonneg, pos_INR.
     + unfold L. rewrite exp_Ropp, exp_ln by positivity. apply Req_le. field. lra.
   - intros D bounds s a. apply bounds; apply complete.
 Qed.
 
-Example shi_lem_31_witness : exists Good, Pr (draw x <- certainly tt; draw xs <- iid (uniform true [false]) 10;
+Example shi_lem_31_witness : exists Good, Pr (draw x <- certainly tt;
+  draw xs <- iid (uniform true [false]) 10;
   certainly (fun s : two => if s then 2 else 0, @empirical two xs)) Good >= 1 - 4 * (1 / 10).
 Proof.
   eexists. apply (shi_lem_31 two _ 10%nat 10%nat (1 / 2) (1 / 10) unit _ (fun _ s => if s then 2 else 0)).
@@ -58,9 +62,12 @@ Proof.
   intros _ [|]; lra.
 Qed.
 
-Example shi_lem_18_witness : exists Good, Pr (draw x <- certainly tt; draw D <- sample lamp (fun _ _ _ => 1%nat);
+Example shi_lem_18_witness : exists Good, Pr (draw x <- certainly tt;
+  draw D <- sample lamp (fun _ _ _ => 1%nat);
   certainly (V_star lamp 2, D 1%nat)) Good >= 1 - 4 * (1 / 10) / 2%nat.
 Proof.
-  eexists. apply (shi_lem_18 _ _ _ lamp _ 1%nat (1 / 10) unit _ (fun _ => V_star lamp 2)); [lra | cbn; lra | apply in_eq |].
+  eexists.
+  apply (shi_lem_18 _ _ _ lamp _ 1%nat (1 / 10) unit _ (fun _ => V_star lamp 2));
+    [lra | cbn; lra | apply in_eq |].
   intros _ s. apply V_star_range. lia.
 Qed.

@@ -9,7 +9,8 @@ Proof.
   unfold Var. rewrite <- E_minus.
   transitivity E[x ~ d](2 * H * (W x + c - V x) - 2 * drop * (W x - E d W)).
   - apply E_le; intros x. generalize (W_range x), (V_le x); intros W_x V_x.
-    enough (0 <= (W x + c - V x - drop) ^ 2 /\ 0 <= (H - (W x - E d W)) * (W x + c - V x)) by (unfold drop in *; lra).
+    enough (0 <= (W x + c - V x - drop) ^ 2 /\ 0 <= (H - (W x - E d W)) * (W x + c - V x))
+      by (unfold drop in *; lra).
     split; positivity.
   - rewrite E_minus, !E_scale, !E_minus, E_plus, !E_const. unfold drop. lra.
 Qed.
@@ -120,7 +121,8 @@ Section Operator.
   Lemma settled_exists D : exists Q, settled D Q.
   Proof.
     destruct (fixed_point_exists (gamma := gamma) ltac:(lra) (sweep_discounts D)) as [V V_eq].
-    exists (T D (boxed V)). intros s a. f_equal. rewrite boxed_id at 1 by (intros x; rewrite V_eq; apply sweep_range).
+    exists (T D (boxed V)). intros s a. f_equal.
+    rewrite boxed_id at 1 by (intros x; rewrite V_eq; apply sweep_range).
     now apply FunctionalExtensionality.functional_extensionality.
   Qed.
 
@@ -128,12 +130,14 @@ Section Operator.
     0 <= c -> (forall s a, 0 <= Q' s a <= H) -> (forall s a, Q s a <= Q' s a + c) ->
     forall s a, T D (fun x => maximum (Q x)) s a <= T D (fun x => maximum (Q' x)) s a + gamma * c.
   Proof.
-    intros c_nonneg Q'_range Q_le s a. apply penalised_shift; auto using maximum_shift. intros x. apply Q'_range.
+    intros c_nonneg Q'_range Q_le s a. apply penalised_shift; auto using maximum_shift. intros x.
+    apply Q'_range.
   Qed.
 
   Lemma settled_unique D Q Q' : settled D Q -> settled D Q' -> forall s a, Q s a = Q' s a.
   Proof.
-    intros Q_eq Q'_eq s a. rewrite Q_eq, Q'_eq. f_equal. apply FunctionalExtensionality.functional_extensionality.
+    intros Q_eq Q'_eq s a. rewrite Q_eq, Q'_eq. f_equal.
+    apply FunctionalExtensionality.functional_extensionality.
     apply (fixed_point_unique (gamma := gamma) ltac:(lra) (sweep_discounts D)); now apply settled_sweep.
   Qed.
 End Operator.

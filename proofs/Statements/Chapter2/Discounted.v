@@ -5,14 +5,20 @@ Module Statements.
 
 (** Proposition 2.B. *)
 Definition proposition_2_b : Prop :=
-  forall (S A : finite) (gamma : R) (M : mdp S A gamma),
   (* a *)
+  (forall (X : finite) (gamma : R) (T : (X -> R) -> X -> R), 0 <= gamma < 1 ->
+     (forall V W c, 0 <= c -> (forall x, V x <= W x + c) -> forall x, T V x <= T W x + gamma * c) ->
+     exists F, (forall x, F x = T F x) /\ forall V,
+       ((forall x, V x <= T V x) -> forall x, V x <= F x) /\
+       ((forall x, T V x <= V x) -> forall x, F x <= V x) /\
+       forall t, norm (fun x => iterate T t V x - F x) <= gamma ^ t * norm (fun x => V x - F x)) /\
+  forall (S A : finite) (gamma : R) (M : mdp S A gamma),
+  (* b *)
   (forall pi V, (forall s, V s = value M pi s) <->
                 (forall s, V s = E[a ~ pi s](reward M s a + gamma * E (kernel M s a) V))) /\
-  (* b *)
+  (* c *)
   (forall Q Q' c, (forall s a, Rabs (Q s a - Q' s a) <= c) ->
      forall s a, Rabs (bellman M Q s a - bellman M Q' s a) <= gamma * c) /\
-  (* c *)
   (forall Q, (forall s a, Q s a = Q_star M s a) <-> (forall s a, Q s a = bellman M Q s a)) /\
   (forall s, V_star M s = \max_(a in A) Q_star M s a) /\
   optimal M (greedy (Q_star M)).

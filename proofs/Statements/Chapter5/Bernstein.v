@@ -1,11 +1,14 @@
-(** Bernstein's inequality with the observed variance. The vector [V x] is random, and independent of the sample. *)
+(** Bernstein's inequality with the observed variance. The vector [V x] is random, and independent of the
+    sample. *)
 From Thesis Require Import Definitions.Episodic.
 
 Module Statements.
 
-(** Lemma 31, for a pair with the row [P] and [n] of the [N] samples. It adds [0 <= V], without which it is false. *)
+(** Lemma 31, for a pair with the row [P] and [n] of the [N] samples. It adds [0 <= V], without which it is
+    false. *)
 Definition lemma_31 : Prop :=
-  forall (S : finite) (P : distr S) (n N : nat) (gamma delta : R) (X : Type) (other : distr X) (V : X -> S -> R),
+  forall (S : finite) (P : distr S) (n N : nat) (gamma delta : R) (X : Type) (other : distr X) (V : X -> S ->
+  R),
   let H := 1 / (1 - gamma) in
   let L := ln (N / delta) in
   0 <= gamma < 1 -> 0 < delta < 1 -> 0 < n <= N -> (forall x s, 0 <= V x s <= H) ->
@@ -17,8 +20,8 @@ Definition lemma_31 : Prop :=
     Var P_hat V <= 2 * Var P V + 5 / 3 * H ^ 2 * (L / n))
   >= 1 - 4 * delta.
 
-(** Lemma 18, for given counts [N_]. It adds [0 <= V], without which it is false. The bounds of an unvisited pair
-    are infinite in the text, and are left out here. *)
+(** Lemma 18, for given counts [N_]. It adds [0 <= V], without which it is false. The bounds of an unvisited
+    pair are infinite in the text, and are left out here. *)
 Definition lemma_18 : Prop :=
   forall (S A : finite) (H : nat) (M : mdp S A H) (N_ : nat -> S -> A -> nat) (h : nat) (delta : R)
          (X : Type) (other : distr X) (V : X -> S -> R),

@@ -20,8 +20,8 @@ Definition lemma_20 : Prop :=
     Var P_hat V <= 2 * Var (kernel M s a) V + 41 * H ^ 2 * (L / n))
   >= 1 - delta.
 
-(** Theorem 9, with its printed constants. [1 <= N] is added, since the logarithm needs it, and [C] is any upper
-    bound on the coefficient (5.24). Ties in the greedy policy are broken in any way. *)
+(** Theorem 9, with its printed constants. [1 <= N] is added, since the logarithm needs it, and [C] is any
+    upper bound on the coefficient (5.24). Ties in the greedy policy are broken in any way. *)
 Definition theorem_9 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (rho : distr S) (pi_star : S -> A)
          (d_b : distr (S * A)) (N : nat) (C c_b delta : R),
