@@ -15,7 +15,8 @@ Section Density.
   Lemma chi_square_of_density q w : (forall s, q s = p s * w s) ->
     (forall f, E q f = E[s ~ p](w s * f s)) /\ chi_square q p = E[s ~ p]((w s - 1) ^ 2).
   Proof.
-    intros density. split; [intros f |]; rewrite !E_as_sum; apply sum_ext; intros s _; rewrite density; [ring |].
+    intros density.
+    split; [intros f |]; rewrite !E_as_sum; apply sum_ext; intros s _; rewrite density; [ring |].
     destruct (mass_nonneg p s) as [p_pos | <-]; [field |]; lra.
   Qed.
 
@@ -43,7 +44,8 @@ Section Density.
     { rewrite <- E_as_sum. unfold w. rewrite E_scale. field. lra. }
     destruct (chi_square_of_density q w density) as [q_mean distance]. exists q. repeat split.
     - intros s zero. rewrite density, zero. ring.
-    - rewrite distance, (E_ext _ _ (fun s => 1 / E p Y ^ 2 * (Y s - E p Y) ^ 2)) by (intros; unfold w; field; lra).
+    - rewrite distance, (E_ext _ _ (fun s => 1 / E p Y ^ 2 * (Y s - E p Y) ^ 2))
+        by (intros; unfold w; field; lra).
       rewrite E_scale. fold (Var p Y). transitivity (Var p Y / E p Y ^ 2); [| clear_denominators]; lra.
     - intros f. rewrite q_mean, (E_ext _ _ (fun s => / E p Y * (Y s * f s))), E_scale; [lra |].
       intros s. unfold w. ring.
@@ -128,17 +130,20 @@ Section Dual.
     assert (flat : forall s, 0 < p s -> clip V (V z) s = V z) by (intros s s_in%gap; apply Rmin_right; lra).
     exists q. split; [exact q_in |]. unfold dual, Var. rewrite q_mean, (E_on_support p _ _ flat), E_const.
     rewrite (E_on_support p (fun s => _ ^ 2) (fun _ => 0)) by (intros s ->%flat; ring).
-    rewrite (E_on_support p _ (fun s => V z * depth alpha s)), E_scale, E_const, Rmult_0_r, sqrt_0; [field; lra |].
+    rewrite (E_on_support p _ (fun s => V z * depth alpha s)), E_scale, E_const, Rmult_0_r, sqrt_0;
+      [field; lra |].
     intros s [-> | above]%gap; [ring |]. unfold depth, clip. rewrite Rmin_right; lra.
   Qed.
 
   Lemma excess_eventually_negative a : 0 < sigma -> exists alpha, a < alpha /\ excess alpha < 0.
   Proof.
     intros sigma_pos. set (far := 1 + Var p V / sigma). assert (ratio : 0 <= Var p V / sigma) by positivity.
-    generalize (Rmax_l a (maximum V)), (Rmax_r a (maximum V)). generalize (Rmax a (maximum V)). intros b a_le V_le.
+    generalize (Rmax_l a (maximum V)), (Rmax_r a (maximum V)). generalize (Rmax a (maximum V)).
+    intros b a_le V_le.
     exists (b + far). split; [unfold far; lra |]. unfold excess. rewrite Var_depth.
     assert (deep : far <= E p (depth (b + far))).
-    { apply E_at_least; intros s. generalize (le_maximum V s), (Rmin_l (V s) (b + far)). unfold depth, clip. lra. }
+    { apply E_at_least; intros s. generalize (le_maximum V s), (Rmin_l (V s) (b + far)). unfold depth, clip.
+      lra. }
     assert (sigma * far <= sigma * E p (depth (b + far)) ^ 2) by (monotone; unfold far in *; nra).
     replace (sigma * far) with (sigma + Var p V) in * by (unfold far; field; lra).
     generalize (Var_clip p V (b + far)). lra.
@@ -146,13 +151,15 @@ Section Dual.
 
   Lemma met_somewhere : 0 < sigma -> exists alpha, minimum V <= alpha /\ met alpha.
   Proof.
-    intros sigma_pos. destruct (lowest_in_support p V) as (z & z_in & lowest). pose proof (minimum_le V z) as z_ge.
+    intros sigma_pos. destruct (lowest_in_support p V) as (z & z_in & lowest).
+    pose proof (minimum_le V z) as z_ge.
     assert (exists a, V z < a /\ forall s, V z < V s -> a <= V s) as (a & z_below & next).
     { destruct (classic (exists s, V z < V s)) as [[s higher] | none].
       - destruct (least_where V (fun s => V z < V s) s higher) as (y & fits). now exists (V y).
       - exists (V z + 1). split; [lra |]. intros s higher. contradiction none. now exists s. }
     destruct (Rle_dec (excess a) 0) as [inside | outside].
-    - exists (V z). split; [exact z_ge |]. apply (met_at_bottom z a); auto. intros s [higher | level]%lowest; auto.
+    - exists (V z). split; [exact z_ge |]. apply (met_at_bottom z a); auto.
+      intros s [higher | level]%lowest; auto.
     - destruct (excess_eventually_negative a sigma_pos) as (b & a_lt_b & inside).
       destruct (IVT_cor excess a b excess_continuous) as (alpha & between & on_sphere); [lra | nra |].
       exists alpha. split; [| apply (met_on_sphere z)]; lra.

@@ -27,7 +27,8 @@ Proof.
     generalize (pow2_sqrt n (pos_INR n)), (pow2_sqrt (n + 1) ltac:(lra)).
     set (a := sqrt n) in *. set (b := sqrt (n + 1)) in *. intros a_eq b_eq.
     enough (1 - 5 / 4 * (b - a) <= n / (n + 1)) by lra.
-    assert (a + b <= 5 / 4 * (n + 1)) by nra. assert (0 <= (b - a) * (5 / 4 * (n + 1) - (a + b))) by positivity.
+    assert (a + b <= 5 / 4 * (n + 1)) by nra.
+    assert (0 <= (b - a) * (5 / 4 * (n + 1) - (a + b))) by positivity.
     clear_denominators. lra.
 Qed.
 
@@ -98,8 +99,10 @@ Section Sample.
     assert (l_range : 0 < l < 1) by (unfold l; split; [positivity | clear_denominators; lra]).
     pose proof (mgf_unit_range d _ l (proj2 l_range) (scaled_square d)) as mgf.
     apply mgf_shift in mgf.
-    apply (likely_impl (always_iid d n (ville_along _ (t ^ 2) (fun _ => mgf)))); [lra |]. intros xs [size tail].
-    rewrite along_sum, sum_minus, sum_const, !sum_scale, sum_of_squares, E_scale in tail. unfold scatter in tail. rewrite size in tail.
+    apply (likely_impl (always_iid d n (ville_along _ (t ^ 2) (fun _ => mgf)))); [lra |].
+    intros xs [size tail].
+    rewrite along_sum, sum_minus, sum_const, !sum_scale, sum_of_squares, E_scale in tail.
+    unfold scatter in tail. rewrite size in tail.
     fold (Var d f) in tail. apply (Rmult_le_reg_l (l / b ^ 2)); [positivity |].
     apply (Rmult_le_compat_l (l / b ^ 2 / (1 - l))) in le_s; [| positivity].
     assert (0 <= l / b ^ 2 * (n * (E (empirical xs) f - E d f) ^ 2)) by positivity.
@@ -153,11 +156,13 @@ Proof.
   { intros x x_pos. generalize (ln_le_tangent (x / (x + 1)) ltac:(positivity)). rewrite ln_div by lra.
     replace (x / (x + 1)) with (1 - 1 / (x + 1)) by (field; lra). lra. }
   replace (ln 2) with (ln (5 + 1 + 1 + 1 + 1 + 1) - ln 5) by (rewrite <- ln_div by lra; f_equal; lra).
-  generalize (step 5), (step (5 + 1)), (step (5 + 1 + 1)), (step (5 + 1 + 1 + 1)), (step (5 + 1 + 1 + 1 + 1)). lra.
+  generalize (step 5), (step (5 + 1)), (step (5 + 1 + 1)), (step (5 + 1 + 1 + 1)), (step (5 + 1 + 1 + 1 + 1)).
+  lra.
 Qed.
 
 Theorem sd_concentrates {X : finite} (d : distr X) f (n : nat) L : 0 < n ->
-  likely (iid d n) (2 * exp (- L)) (fun xs => Rabs (sd (empirical xs) f - sd d f) <= span f * sqrt (2 * L / n)).
+  likely (iid d n) (2 * exp (- L)) (fun xs => Rabs (sd (empirical xs) f - sd d f) <= span f * sqrt
+    (2 * L / n)).
 Proof.
   intros n_pos. destruct (Rle_dec L (ln 2)) as [small%Ropp_le_contravar%exp_le | large].
   { rewrite exp_Ropp, exp_ln in small by lra. apply E_at_least; intros xs. case_indicators; lra. }

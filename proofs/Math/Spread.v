@@ -46,7 +46,8 @@ Section Deviation.
   Lemma sd_triangle f g : sd d f <= sd d g + sd d (fun x => f x - g x).
   Proof.
     set (h := fun x => f x - g x). apply sqrt_le_of_square; [unfold sd; positivity |].
-    transitivity E[x ~ d](1 * (g x - E d g) ^ 2 + 2 * ((g x - E d g) * (h x - E d h)) + 1 * (h x - E d h) ^ 2).
+    transitivity E[x ~ d](1 * (g x - E d g) ^ 2 + 2 * ((g x - E d g) * (h x - E d h)) + 1 *
+      (h x - E d h) ^ 2).
     - apply E_le; intros x. unfold h. rewrite E_minus. lra.
     - rewrite E_quadratic. generalize (covariance_le g h), (sd_square g), (sd_square h). unfold Var. lra.
   Qed.
@@ -54,7 +55,8 @@ Section Deviation.
   Lemma sd_close f g a b : (forall x, a <= f x - g x <= b) -> Rabs (sd d f - sd d g) <= (b - a) / 2.
   Proof.
     intros gap. assert (opposite : forall x, - b <= g x - f x <= - a) by (intros x; specialize (gap x); lra).
-    apply sd_le_range in gap, opposite. apply Rabs_le_iff. generalize (sd_triangle f g), (sd_triangle g f). lra.
+    apply sd_le_range in gap, opposite. apply Rabs_le_iff. generalize (sd_triangle f g), (sd_triangle g f).
+    lra.
   Qed.
 
   Lemma sd_shift f g c : (forall x, Rabs (f x - g x) <= c) -> sd d f <= sd d g + c.
@@ -102,7 +104,8 @@ Section Span.
   Proof.
     intros x_in. destruct (minimum_attained (fun y => if holds (P y) then V y else V x + 1)) as [z least].
     assert (z_least : forall y, P y -> (if holds (P z) then V z else V x + 1) <= V y).
-    { intros y y_in. rewrite <- least. etransitivity; [apply (minimum_le _ y) |]. case_indicators; lra || easy. }
+    { intros y y_in. rewrite <- least. etransitivity; [apply (minimum_le _ y) |].
+      case_indicators; lra || easy. }
     exists z. destruct (holds_spec (P z)) as [z_in | z_out]; [easy | specialize (z_least x x_in); lra].
   Qed.
 End Span.

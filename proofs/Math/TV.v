@@ -11,7 +11,8 @@ Section Distance.
   Proof.
     intros f_range. transitivity (E[s ~ p](f s - (a + b) / 2) - E[s ~ q](f s - (a + b) / 2)).
     { rewrite !E_minus, !E_const. lra. }
-    transitivity (\sum_(s in S) (b - a) / 2 * Rabs (q s - p s)); [| rewrite sum_scale; unfold total_variation; lra].
+    transitivity (\sum_(s in S) (b - a) / 2 * Rabs (q s - p s));
+      [| rewrite sum_scale; unfold total_variation; lra].
     rewrite !E_as_sum, <- sum_minus. apply sum_le; intros s _. specialize (f_range s).
     unfold Rabs. destruct Rcase_abs; nra.
   Qed.
@@ -80,7 +81,8 @@ Section Dual.
     set (above := Pr[s ~ p](V x < V s)) in *. set (from := Pr[s ~ p](V x <= V s)) in *.
     assert (exists u, 0 <= u <= 1 /\ (1 - u) * above + u * from <= sigma /\
               (V x = minimum V \/ (1 - u) * above + u * from = sigma)) as (u & u_range & total).
-    { destruct heavy as [at_bottom | heavy]; [exists 0; lra |]. destruct light as [light | full]; [| exists 0; lra].
+    { destruct heavy as [at_bottom | heavy]; [exists 0; lra |].
+      destruct light as [light | full]; [| exists 0; lra].
       exists ((sigma - above) / (from - above)). repeat split; [positivity | clear_denominators; lra | ..].
       all: right; field; lra. }
     exists x, (fun s => (1 - u) * indicator (V x < V s) + u * indicator (V x <= V s)).
@@ -112,7 +114,8 @@ Proof.
   intros [sigma_nonneg sigma_le] V_le. destruct (tv_dual_attained sigma sigma_nonneg p V) as [x ->].
   set (level := Rmax (V x - c) (minimum W)).
   assert (clip_le : forall s, clip V (V x) s <= clip W level s + (V x - level)).
-  { intros s. generalize (V_le s), (minimum_le W s). unfold clip, level, Rmax, Rmin. repeat destruct Rle_dec; lra. }
+  { intros s. generalize (V_le s), (minimum_le W s). unfold clip, level, Rmax, Rmin.
+    repeat destruct Rle_dec; lra. }
   generalize (tv_dual_le sigma sigma_nonneg p W level (Rmax_r _ _)), (E_shift p _ _ _ clip_le).
   assert (V x - c <= level) by apply Rmax_l. nra.
 Qed.

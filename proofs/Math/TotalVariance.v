@@ -1,4 +1,4 @@
-(** The standard deviations of a value function, summed along a discounted chain, are far below their worst case. *)
+(** Summed along a discounted chain, a value's standard deviations are far below their worst case. *)
 From Thesis Require Export Math.Chains Math.Spread.
 
 Section Chain.
@@ -20,7 +20,8 @@ Section Chain.
 
   Lemma residual_bound_nonneg : 0 <= bound.
   Proof.
-    generalize (residual (argmax V)), (V_nonneg (argmax V)), (E_le_maximum (K (argmax V)) V). unfold maximum. nra.
+    generalize (residual (argmax V)), (V_nonneg (argmax V)), (E_le_maximum (K (argmax V)) V). unfold maximum.
+    nra.
   Qed.
 
   (** The squares of [V - min V] telescope along the chain. *)

@@ -8,7 +8,8 @@ Proof.
   assert (floor : forall alpha, minimum V <= alpha -> minimum (clip V alpha) = minimum V).
   { intros alpha low. apply Rle_antisym; [| apply le_minimum, (clip_range V (minimum_le V) low)].
     apply le_minimum; intros s. etransitivity; [apply (minimum_le _ s) | apply Rmin_l]. }
-  destruct (tv_worst_row sigma sigma_nonneg p V) as (q & x & q_in & is_worst & meets). unfold dual. repeat split.
+  destruct (tv_worst_row sigma sigma_nonneg p V) as (q & x & q_in & is_worst & meets). unfold dual.
+  repeat split.
   - intros alpha [low _]. rewrite floor by easy. now apply tv_dual_le.
   - exists (V x). rewrite floor by apply minimum_le. split; [apply between_extremes | congruence].
   - now exists q.
@@ -55,7 +56,8 @@ Section Operator.
   Lemma robust_V_star_max s : robust_V_star U M s = maximum (robust_backup U M (robust_V_star U M) s).
   Proof. rewrite robust_V_star_step by easy. now apply maximum_ext, robust_Q_star_step. Qed.
 
-  Lemma robust_loss_range pi s : 0 <= robust_V_star U M s - robust_value U M (pure pi) s <= robust_loss U M pi.
+  Lemma robust_loss_range pi s :
+    0 <= robust_V_star U M s - robust_value U M (pure pi) s <= robust_loss U M pi.
   Proof.
     split; [generalize (robust_value_le_V_star U_centred M (pure pi) s); lra |].
     apply (le_maximum (fun x => robust_V_star U M x - robust_value U M (pure pi) x)).
@@ -63,11 +65,14 @@ Section Operator.
 
   (** A policy loses its worst mistake at most once a step. *)
   Lemma robust_loss_le pi e :
-    (forall s, robust_V_star U M s <= robust_Q_star U M s (pi s) + e) -> robust_loss U M pi <= e / (1 - gamma).
+    (forall s, robust_V_star U M s <= robust_Q_star U M s (pi s) + e) ->
+      robust_loss U M pi <= e / (1 - gamma).
   Proof.
-    intros mistake. set (loss := robust_loss U M pi). enough (loss <= e + gamma * loss) by (clear_denominators; lra).
+    intros mistake. set (loss := robust_loss U M pi).
+    enough (loss <= e + gamma * loss) by (clear_denominators; lra).
     apply maximum_le; intros s. pose proof (robust_loss_range pi) as loses. fold loss in loses.
-    enough (robust_Q_star U M s (pi s) <= robust_value U M (pure pi) s + gamma * loss) by (specialize (mistake s); lra).
+    enough (robust_Q_star U M s (pi s) <= robust_value U M (pure pi) s + gamma * loss)
+      by (specialize (mistake s); lra).
     rewrite robust_Q_star_step, robust_value_pure by easy.
     apply (robust_backup_discounts U_centred); [specialize (loses s) | intros x; specialize (loses x)]; lra.
   Qed.
@@ -81,7 +86,8 @@ Proof.
     etransitivity; [| apply (le_maximum _ x)]. apply (le_maximum (fun b => Rabs (Q1 x b - Q2 x b))).
   - intros s a. rewrite robust_Q_star_step by easy. now apply robust_backup_range, robust_V_star_range.
   - intros Q _. split; intros Q_eq s a.
-    + rewrite <- Q_eq, robust_Q_star_step by easy. apply (discounts_ext (robust_backup_discounts U_centred M s)).
+    + rewrite <- Q_eq, robust_Q_star_step by easy.
+      apply (discounts_ext (robust_backup_discounts U_centred M s)).
       intros x. symmetry. apply (robust_V_star_unique U_centred M (fun y => maximum (Q y))). intros y.
       apply maximum_ext; intros b. now rewrite <- Q_eq.
     + rewrite Q_eq, <- (robust_Q_star_fixed U_centred).
@@ -103,12 +109,14 @@ Proof.
     - rewrite <- (robust_Q_star_fixed U_centred).
       etransitivity; [apply (robust_bellman_close U_centred M_hat _ _ _ IH) | cbn [pow]; lra]. }
   repeat split; [apply Q_close | |].
-  - apply maximum_le; intros s. rewrite Rabs_minus_sym, robust_V_star_step by easy. apply maximum_close, Q_close.
+  - apply maximum_le; intros s. rewrite Rabs_minus_sym, robust_V_star_step by easy.
+    apply maximum_close, Q_close.
   - apply (robust_loss_le U_centred); intros s. set (Q := drvi_Q U gamma (reward M) D t.+1 s).
     assert (close : forall a, Rabs (robust_Q_star U M_hat s a - Q a) <= gamma * eps_opt).
     { intros a. unfold Q. rewrite drvi_Q_step, robust_Q_star_step by easy.
       apply (discounts_close (robust_backup_discounts U_centred M_hat s)); [apply norm_nonneg |]. intros x.
       apply Rabs_le_iff, (norm_range (fun x => robust_V_star U M_hat x - drvi_V U gamma (reward M) D t x)). }
-    generalize (maximum_close _ _ _ close), (close (argmax Q)). rewrite !Rabs_le_iff, robust_V_star_step by easy.
+    generalize (maximum_close _ _ _ close), (close (argmax Q)).
+    rewrite !Rabs_le_iff, robust_V_star_step by easy.
     unfold drvi. fold Q. unfold maximum. lra.
 Qed.

@@ -13,7 +13,8 @@ Proof.
   generalize ln_2_range. lra.
 Qed.
 
-Lemma log_argument_ge (S A : finite) c n d : 0 <= c -> 0 <= n -> 0 < d <= 1 -> c * n <= c * #|S| * #|A| * n / d.
+Lemma log_argument_ge (S A : finite) c n d :
+  0 <= c -> 0 <= n -> 0 < d <= 1 -> c * n <= c * #|S| * #|A| * n / d.
 Proof.
   intros c_nonneg n_nonneg d_range. generalize (card_ge_1 S), (card_ge_1 A); intros.
   transitivity (c * #|S| * #|A| * n / 1); [| monotone]. transitivity (c * 1 * 1 * n / 1); monotone.
@@ -24,14 +25,17 @@ Proof. intros c_large n_pos d_range. apply ln_ge_2. etransitivity; [| apply log_
 
 Lemma log_le_thrice Y c y : y = c * Y -> 162 <= Y -> 0 < c <= 162 * Y -> ln y <= 3 * ln Y.
 Proof.
-  intros -> Y_large c_range. transitivity (ln (Y * Y * Y)); [monotone; nra |]. rewrite !ln_mult by positivity. lra.
+  intros -> Y_large c_range. transitivity (ln (Y * Y * Y)); [monotone; nra |]. rewrite !ln_mult by positivity.
+  lra.
 Qed.
 
 Lemma pow_le_exp rho m (n : nat) y : 0 <= rho <= 1 - m -> 0 < m -> 0 < y -> ln y / m <= n -> rho ^ n <= 1 / y.
 Proof.
-  intros rho_range m_pos y_pos enough. transitivity (exp (- m) ^ n); [generalize (exp_ineq1_le (- m)); intros; monotone |].
+  intros rho_range m_pos y_pos enough.
+  transitivity (exp (- m) ^ n); [generalize (exp_ineq1_le (- m)); intros; monotone |].
   rewrite <- (exp_neg_ln y y_pos), <- (exp_ln (_ ^ n)), ln_pow, ln_exp by positivity. monotone.
-  apply (Rmult_le_compat_r m) in enough; [| lra]. replace (ln y / m * m) with (ln y) in enough by (field; lra). lra.
+  apply (Rmult_le_compat_r m) in enough; [| lra].
+  replace (ln y / m * m) with (ln y) in enough by (field; lra). lra.
 Qed.
 
 Section Loss.
@@ -55,8 +59,10 @@ Section Loss.
   Lemma enough_sweeps D (N T : nat) : 0 < gamma -> 1 <= N -> ln (N / (1 - gamma)) / (1 - gamma) <= T ->
     robust_loss U (estimated M D) (drvi U gamma (reward M) D T) <= 2 / N / (1 - gamma).
   Proof.
-    intros gamma_pos N_pos T_large. assert (log_pos : 0 < ln (N / (1 - gamma))) by (apply ln_pos; clear_denominators; lra).
-    destruct T as [| t]; [enough (0 < ln (N / (1 - gamma)) / (1 - gamma)) by (cbn in T_large; lra); positivity |].
+    intros gamma_pos N_pos T_large.
+    assert (log_pos : 0 < ln (N / (1 - gamma))) by (apply ln_pos; clear_denominators; lra).
+    destruct T as [| t];
+      [enough (0 < ln (N / (1 - gamma)) / (1 - gamma)) by (cbn in T_large; lra); positivity |].
     destruct (shi_lem_41 _ _ _ M U D t U_centred) as (_ & eps_opt_le & loss_le).
     apply (pow_le_exp gamma) in T_large; [| positivity ..]. etransitivity; [exact loss_le |]. monotone.
     transitivity (2 * gamma * (gamma ^ t / (1 - gamma))); [monotone |].

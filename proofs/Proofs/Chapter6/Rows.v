@@ -8,7 +8,8 @@ Proof. unfold likely. lra. Qed.
 Section Pairs.
   Context {S A : finite} {gamma : R} (M : mdp S A gamma) (N : nat).
 
-  Lemma at_pair s a risk P : likely (iid (kernel M s a) N) risk P -> likely (draws M N) risk (fun D => P (D s a)).
+  Lemma at_pair s a risk P :
+    likely (iid (kernel M s a) N) risk P -> likely (draws M N) risk (fun D => P (D s a)).
   Proof.
     intros one_row. apply (condition_on_others s _ (complete S s)); intros D.
     apply (condition_on_others a _ (complete A a)); intros rows.
@@ -43,7 +44,8 @@ Proof.
   intros S p p_hat gamma V alpha1 alpha2 J gamma_range V_small.
   assert (slope : Rabs (J alpha1 - J alpha2) <= Rabs (alpha1 - alpha2)).
   { etransitivity; [apply Rabs_triang_inv2 |].
-    generalize (sd_clip_close p V alpha1 alpha2), (sd_clip_close p_hat V alpha1 alpha2). rewrite !Rabs_le_iff. lra. }
+    generalize (sd_clip_close p V alpha1 alpha2), (sd_clip_close p_hat V alpha1 alpha2). rewrite !Rabs_le_iff.
+    lra. }
   assert (sd_range : forall d alpha, 0 <= sd d (clip V alpha) <= 1 / (1 - gamma)).
   { intros d alpha. split; [positivity |]. transitivity (sd d V); [apply sqrt_le_1_alt, Var_clip |].
     generalize (sd_le_range d V _ _ (norm_range V)). lra. }
@@ -75,9 +77,11 @@ Lemma on_a_grid {X} (d : distr X) (N : nat) b risk (P : R -> X -> Prop) :
     forall alpha, 0 <= alpha <= b -> exists level, Rabs (alpha - level) <= b / N / 2 /\ P level x).
 Proof.
   intros N_pos b_nonneg each.
-  apply (likely_impl (union_bound (range 1 N) _ _ (fun i i_in => each _ (midpoint_range b N i b_nonneg i_in)))).
+  apply (likely_impl (union_bound (range 1 N) _ _ (fun i i_in => each _
+    (midpoint_range b N i b_nonneg i_in)))).
   - rewrite sum_const, size_range. lra.
-  - intros x all alpha alpha_range. destruct (nearest_midpoint (b / N) alpha N) as (i & i_in & near); [lra | | eauto].
+  - intros x all alpha alpha_range.
+    destruct (nearest_midpoint (b / N) alpha N) as (i & i_in & near); [lra | | eauto].
     replace (N * (b / N)) with b by (field; lra). exact alpha_range.
 Qed.
 
@@ -85,8 +89,10 @@ Theorem book_6_f : Statements.proposition_6_f.
 Proof.
   intros S p gamma sigma L V N gamma_range sigma_nonneg L_ge N_pos V_range. apply likely_iff.
   set (b := 1 / (1 - gamma)) in *. assert (b_pos : 0 < b) by (unfold b; positivity).
-  pose proof (fun s => proj1 (V_range s)) as V_nonneg. eapply likely_impl; [eapply (on_a_grid _ N b); [lra .. |] | |].
-  { intros level level_range. apply (bernstein_abs p N ltac:(lra) (clip V level) b (Var p V) L); [| apply Var_clip].
+  pose proof (fun s => proj1 (V_range s)) as V_nonneg.
+  eapply likely_impl; [eapply (on_a_grid _ N b); [lra .. |] | |].
+  { intros level level_range.
+    apply (bernstein_abs p N ltac:(lra) (clip V level) b (Var p V) L); [| apply Var_clip].
     intros x. generalize (distance_from_mean p _ _ _ (clip_range V V_nonneg (proj1 level_range)) x). lra. }
   { lra. }
   intros xs grid. destruct (shi_lem_39 _ (empirical xs) sigma V) as (f_le & f_top & _); auto.
@@ -119,14 +125,16 @@ Proof.
   { intros level level_range. pose proof (clip_range V V_nonneg (proj1 level_range)) as clipped.
     pose proof (proj1 (shi_lem_46 S (clip V level) N N_pos) p L ltac:(lra)) as deviation%likely_iff.
     apply (likely_impl (likely_and (hoeffding_abs p N ltac:(lra) _ _ _ L clipped) deviation)); [lra |].
-    intros xs [mean_close sd_close]. apply span_le in clipped. split; (etransitivity; [eassumption |]); unfold x; monotone.
+    intros xs [mean_close sd_close]. apply span_le in clipped.
+    split; (etransitivity; [eassumption |]); unfold x; monotone.
     apply sqrt_le_of_square; [positivity |]. rewrite Rpow_mult_distr, pow2_sqrt by positivity.
     enough (0 <= L / N) by lra. positivity. }
   apply (likely_impl (on_a_grid _ N b _ _ N_pos (Rlt_le _ _ b_pos) each)); [lra |].
   intros xs grid. destruct (shi_lem_40 _ (empirical xs) sigma V) as (f_le & f_top & _); auto.
   destruct (shi_lem_40 _ p sigma V) as (g_le & g_top & _); auto.
   apply (maxima_close _ _ _ _ _ _ f_le f_top g_le g_top). intros alpha alpha_range.
-  destruct (grid alpha) as (level & near & mean_close & sd_close); [generalize (extremes_range V V_range); lra |].
+  destruct (grid alpha)
+    as (level & near & mean_close & sd_close); [generalize (extremes_range V V_range); lra |].
   assert (cell : b * (1 / N) <= b * x) by (monotone; apply inverse_le_root; lra).
   assert (mean_gap : Rabs (E (empirical xs) (clip V alpha) - E p (clip V alpha)) <= 3 / 2 * (b * x)).
   { generalize (E_clip_close p (empirical xs) V alpha level). lra. }
@@ -139,7 +147,8 @@ Proof.
     revert mean_gap sd_gap. generalize (sqrt_pos sigma). clear. nra.
   - transitivity (b * x * (3 * sqrt (1 + sigma))).
     + unfold x. monotone. generalize (pow2_sqrt sigma), (pow2_sqrt (1 + sigma)), (sqrt_pos (1 + sigma)).
-      generalize (pow2_ge_0 (2 * sqrt sigma - 2)). clear - sigma_nonneg. intros ? ?%(fun f => f sigma_nonneg) ?. nra.
+      generalize (pow2_ge_0 (2 * sqrt sigma - 2)). clear - sigma_nonneg.
+      intros ? ?%(fun f => f sigma_nonneg) ?. nra.
     + replace ((1 + sigma) * L / N) with ((1 + sigma) * (L / N)) by lra. rewrite sqrt_mult_alt by lra.
       unfold b, x. lra.
 Qed.

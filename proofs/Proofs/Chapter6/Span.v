@@ -20,7 +20,8 @@ Theorem shi_lem_42 : Statements.lemma_42.
 Proof.
   intros S A gamma M sigma pi m gamma_pos sigma_range. pose proof (discount_range M) as gamma_range.
   pose proof (memory_range gamma_range sigma_range) as m_range. fold m in m_range. split; [| monotone; nra].
-  pose proof (TV_centred (S := S) sigma (proj1 sigma_range)) as TV_ok. set (V := robust_value (TV sigma) M pi).
+  pose proof (TV_centred (S := S) sigma (proj1 sigma_range)) as TV_ok.
+  set (V := robust_value (TV sigma) M pi).
   assert (top : maximum V <= 1 + gamma * (sigma * minimum V + (1 - sigma) * maximum V)).
   { apply maximum_le; intros s. unfold V at 1. rewrite robust_value_step by easy. apply E_at_most; intros a.
     unfold robust_backup. fold V. monotone; [apply reward_range |].
@@ -75,10 +76,12 @@ Section Sweeps.
     { intros c s a. unfold robust_backup. set (d := c / (1 - gamma)).
       replace (worst _ _ _) with (worst (TV sigma) (kernel M s a) V + d); [unfold d; field; lra |].
       generalize (worst_shift TV_ok (kernel M s a) (fun x => V x + d) V d ltac:(intros; cbv beta; lra)).
-      generalize (worst_shift TV_ok (kernel M s a) V (fun x => V x + d) (- d) ltac:(intros; cbv beta; lra)). lra. }
+      generalize (worst_shift TV_ok (kernel M s a) V (fun x => V x + d) (- d) ltac:(intros; cbv beta; lra)).
+      lra. }
     apply maximum_le; intros s. rewrite <- (greedy_robust_optimal TV_ok).
     enough (V s + low / (1 - gamma) <= robust_value (TV sigma) M (pure pi) s /\
-            robust_value (TV sigma) M (greedy (robust_Q_star (TV sigma) M)) s <= V s + (low + w) / (1 - gamma)) by lra.
+            robust_value (TV sigma) M (greedy (robust_Q_star (TV sigma) M)) s
+              <= V s + (low + w) / (1 - gamma)) by lra.
     split; revert s; [apply (le_robust_value TV_ok) | apply (robust_value_le TV_ok)]; intros s.
     - rewrite E_pure, shifted. generalize (gap s). unfold sweep, maximum, pi. lra.
     - apply E_at_most; intros a. rewrite shifted.
@@ -91,7 +94,8 @@ Proof.
   intros S A gamma M sigma D t sigma_range. set (V := drvi_V (TV sigma) gamma (reward M) D).
   enough (exists low, forall s, low <= V t.+1 s - V t s <= low + (gamma * (1 - sigma)) ^ t) as [low gap].
   { exact (loss_le_span (estimated M D) sigma sigma_range (V t) low _ gap). }
-  induction t as [| t [low gap]]; [| exact (sweep_shrinks_span (estimated M D) sigma sigma_range _ _ _ _ gap)].
+  induction t as [| t [low gap]];
+    [| exact (sweep_shrinks_span (estimated M D) sigma sigma_range _ _ _ _ gap)].
   exists 0. intros s. change (V 0%nat s) with 0. unfold V, drvi_V, maximum. set (a := argmax _).
   rewrite drvi_Q_step. unfold robust_backup. change (drvi_V _ _ _ _ _) with (fun _ : S => 0).
   pose proof (worst_range (TV_centred sigma (proj1 sigma_range)) (kernel (estimated M D) s a)

@@ -14,8 +14,8 @@ Section Accuracy.
   Let x_le_y : x <= y.
   Proof. unfold y. transitivity (x / 1); monotone. Qed.
 
-  (** (D.33): the gap between a policy's values in two models is the error of one step, carried along the chain
-      of rows that are worst for the lower value. *)
+  (** (D.33): the gap between a policy's values in two models is the error of one step, carried along
+      the chain of rows that are worst for the lower value. *)
   Lemma carry (M M' : mdp S A gamma) pi : reward M' = reward M ->
     let V' := robust_value (TV sigma) M' (pure pi) in
     (forall s, Rabs (worst (TV sigma) (kernel M s (pi s)) V' - worst (TV sigma) (kernel M' s (pi s)) V')
@@ -28,17 +28,20 @@ Section Accuracy.
     transitivity (discounted gamma K (fun z => 2 * x * (gamma * sd (P z) V') + 10 * x * y) s).
     { revert s. apply (le_discounted (discount_range M)); intros s. destruct (K_worst s) as [K_in K_eq].
       rewrite E_minus, K_eq. unfold V' at 1, V at 1. rewrite !robust_value_pure by easy. unfold robust_backup.
-      rewrite same_reward. fold V V'. generalize (close s), (worst_le _ _ V' K_in). rewrite Rabs_le_iff. unfold P.
-      assert (0 <= (1 - gamma) * (x * y)) by positivity. clear - gamma_range H. nra. }
+      rewrite same_reward. fold V V'. generalize (close s), (worst_le _ _ V' K_in). rewrite Rabs_le_iff.
+      unfold P.
+      assert (spare : 0 <= (1 - gamma) * (x * y)) by positivity. clear - gamma_range spare. nra. }
     rewrite discounted_plus, !discounted_scale, discounted_const by lra.
     destruct (book_6_d _ _ _ M' sigma 1 pi P K s) as [_ noise]; [lra | lra | | apply K_worst |].
     { intros z. etransitivity; [apply close |]. transitivity (2 * x * (1 / (1 - gamma) / 2) + 10 * y * y).
       - monotone. generalize (sd_le_range (P z) V' _ _ (robust_value_range TV_ok M' _)). unfold P. lra.
       - replace (2 * x * _) with y by (unfold y; lra). nra. }
-    replace (2 * (1 + 1)) with (2 ^ 2) in noise by ring. rewrite sqrt_pow2 in noise by lra. fold V' root in noise.
+    replace (2 * (1 + 1)) with (2 ^ 2) in noise by ring. rewrite sqrt_pow2 in noise by lra.
+    fold V' root in noise.
     assert (root_pos : 0 < root) by (generalize (Rmax_r (1 - gamma) sigma); intros; unfold root; positivity).
     apply (Rmult_le_compat_l (2 * x)) in noise; [| lra].
-    replace (6 * y / root) with (2 * x * ((1 + 2) / ((1 - gamma) * root))) by (unfold y; field; lra). unfold y. lra.
+    replace (6 * y / root) with (2 * x * ((1 + 2) / ((1 - gamma) * root))) by (unfold y; field; lra).
+    unfold y. lra.
   Qed.
 
   Variables (M : mdp S A gamma) (D : dataset S A) (pi_star pi : S -> A).
@@ -56,12 +59,14 @@ Section Accuracy.
   Lemma tv_loss_le : robust_loss (TV sigma) M pi <= 12 * y / root + 21 * y ^ 2.
   Proof.
     assert (xy_range : 0 <= x * y <= y * y) by (split; [positivity | monotone]).
-    etransitivity; [eapply (split_loss TV_ok M M_hat pi_star pi _ _ optimal); apply carry; try reflexivity |]; [| | lra].
+    etransitivity; [eapply (split_loss TV_ok M M_hat pi_star pi _ _ optimal); apply carry; try reflexivity |];
+      [| | lra].
     - intros s. replace (robust_value _ _ _) with V_star by (extensionality z; now rewrite optimal).
       destruct (at_optimum s) as [error_le sd_close%Rabs_le_iff]. apply (Rle_trans _ _ _ error_le).
       cbn [M_hat estimated with_kernel kernel]. clear - sd_close xy_range x_nonneg. nra.
     - intros s. rewrite Rabs_minus_sym. apply (Rle_trans _ _ _ (at_output s)).
-      assert (near : forall z, Rabs (robust_V_star (TV sigma) M_hat z - robust_value (TV sigma) M_hat (pure pi) z) <= x * y).
+      assert (near : forall z, Rabs (robust_V_star (TV sigma) M_hat z - robust_value (TV sigma) M_hat
+        (pure pi) z) <= x * y).
       { intros z. apply Rabs_le_iff. generalize (robust_loss_range TV_ok M_hat pi z). lra. }
       apply (sd_shift (kernel M s (pi s))), (Rmult_le_compat_l x) in near; [| lra].
       assert (x * (x * y) <= 1 / 2 * (x * y)) by monotone. lra.
@@ -102,26 +107,33 @@ Proof.
   repeat split; [| lra |].
   - enough ((h * w) ^ 2 * n <= (3 / 4 * 1) ^ 2 * n) by lra. monotone.
   - assert (y / sqrt m <= epsilon / 14) by (unfold w in *; clear_denominators; lra).
-    assert (w <= 1 * epsilon) by (unfold w; monotone). assert (y * y <= 1 / 14 * (epsilon / 14)) by monotone. lra.
+    assert (w <= 1 * epsilon) by (unfold w; monotone). assert (y * y <= 1 / 14 * (epsilon / 14)) by monotone.
+    lra.
 Qed.
 
 Theorem shi_thm_10r : Statements.theorem_10r.
 Proof.
-  intros S A gamma M sigma delta epsilon N T m L gamma_ge sigma_range delta_range epsilon_range N_pos T_large N_large.
+  intros S A gamma M sigma delta epsilon N T m L.
+  intros gamma_ge sigma_range delta_range epsilon_range N_pos T_large N_large.
   pose proof (discount_range M) as gamma_range. pose proof (TV_centred (S := S) sigma ltac:(lra)) as TV_ok.
   assert (m_range : 0 < m <= 1) by (unfold m; apply Rmax_case; lra). set (Y := _ * N / _) in L.
   assert (N_le : N <= (1 - gamma) * Y).
   { replace (_ * Y) with (1 * #|S| * #|A| * N / delta) by (unfold Y; field; lra).
     etransitivity; [| apply log_argument_ge]; lra. }
   destruct (tv_sample_size (1 - gamma) m epsilon Y N) as (Y_large & y_small & total); auto; [lra |].
-  fold L in y_small, total. assert (L_large : 2 <= L) by (apply ln_ge_2; lra). set (x := sqrt (3 * L / N)) in *.
-  assert (x_square : x ^ 2 = 3 * L / N) by (apply pow2_sqrt; positivity). assert (x_nonneg : 0 <= x) by apply sqrt_pos.
-  assert (rate : forall l, l <= 3 * L -> l <= N /\ sqrt (l / N) <= x /\ l / (N * (1 - gamma)) <= x * (x / (1 - gamma))).
+  fold L in y_small, total. assert (L_large : 2 <= L) by (apply ln_ge_2; lra).
+  set (x := sqrt (3 * L / N)) in *.
+  assert (x_square : x ^ 2 = 3 * L / N) by (apply pow2_sqrt; positivity).
+  assert (x_nonneg : 0 <= x) by apply sqrt_pos.
+  assert (rate : forall l, l <= 3 * L -> l <= N /\ sqrt (l / N) <= x /\ l / (N * (1 - gamma)) <= x *
+    (x / (1 - gamma))).
   { intros l l_le. assert (ratio : l / N <= x ^ 2) by (rewrite x_square; monotone).
     assert (x_le : x <= 1) by (transitivity (x / (1 - gamma)); [transitivity (x / 1); monotone | lra]).
     repeat split; [| unfold x; monotone |].
-    - transitivity (l / N * N); [right; field; lra |]. transitivity (1 * N); monotone. clear - ratio x_le x_nonneg. nra.
-    - transitivity (l / N / (1 - gamma)); [right; field; lra |]. transitivity (x ^ 2 / (1 - gamma)); monotone. }
+    - transitivity (l / N * N); [right; field; lra |]. transitivity (1 * N); monotone.
+      clear - ratio x_le x_nonneg. nra.
+    - transitivity (l / N / (1 - gamma)); [right; field; lra |].
+      transitivity (x ^ 2 / (1 - gamma)); monotone. }
   assert (N_le_Y : N <= Y) by (clear - N_le Y_large gamma_range; nra).
   assert (third : 0 < delta / 3 < 1) by lra. destruct (optimal_choice TV_ok M) as [pi_star optimal].
   destruct (rate (ln (18 * #|S| * #|A| * N / (delta / 3)))) as (N_44 & x_44 & square_44).
@@ -132,24 +144,30 @@ Proof.
   destruct (rate (ln (54 * #|S| * #|A| * N ^ 2 / ((1 - gamma) * (delta / 3))))) as (N_47 & x_47 & square_47).
   { apply (log_le_thrice Y (162 * N)); [unfold Y; field | ..]; lra. }
   pose proof (robust_V_star_range TV_ok M) as V_range.
-  pose proof (shi_lem_44 _ _ _ M sigma _ pi_star N sigma_range third N_pos optimal N_44) as first_event%likely_iff.
-  pose proof (proj2 (shi_lem_46 _ _ N N_pos) _ _ M pi_star _ third (fun s => proj1 (V_range s))) as second_event%likely_iff.
+  pose proof (shi_lem_44 _ _ _ M sigma _ pi_star N sigma_range third N_pos optimal N_44)
+    as first_event%likely_iff.
+  pose proof (proj2 (shi_lem_46 _ _ N N_pos) _ _ M pi_star _ third (fun s => proj1 (V_range s)))
+    as second_event%likely_iff.
   pose proof (shi_lem_47 _ _ _ M sigma _ N sigma_range third N_pos N_47) as third_event%likely_iff.
   apply likely_iff, (likely_impl (likely_and first_event (likely_and second_event third_event))); [lra |].
   clear first_event second_event third_event. intros D (at_optimum & sd_close & at_output) pi output.
   assert (planned : robust_loss (TV sigma) (estimated M D) pi <= x * (x / (1 - gamma))).
-  { transitivity (L / N / (1 - gamma)); [| transitivity (L / (N * (1 - gamma))); [right; field | apply rate]; lra].
+  { transitivity (L / N / (1 - gamma));
+      [| transitivity (L / (N * (1 - gamma))); [right; field | apply rate]; lra].
     destruct output as [-> | accurate]; [| exact accurate].
     destruct T_large as [T_large%(enough_sweeps TV_ok M D) | T_large%(enough_tv_sweeps M sigma D)]; try lra.
     all: apply (Rle_trans _ _ _ T_large); monotone. }
-  etransitivity; [| exact total]. apply (tv_loss_le sigma x) with D pi_star; auto; [lra | |]; intros s p; [split |].
+  etransitivity; [| exact total].
+  apply (tv_loss_le sigma x) with D pi_star; auto; [lra | |]; intros s p; [split |].
   - apply (Rle_trans _ _ _ (proj1 (at_optimum s))). fold p. monotone.
-  - apply (Rle_trans _ _ _ (sd_close s)). set (V := robust_V_star _ _) in *. set (l := ln (2 * _ * _ / _)) in *.
+  - apply (Rle_trans _ _ _ (sd_close s)). set (V := robust_V_star _ _) in *.
+    set (l := ln (2 * _ * _ / _)) in *.
     replace (2 * _ * l / N) with (2 * norm V ^ 2 * (l / N)) by lra. rewrite sqrt_mult_alt by positivity.
     transitivity (2 * (1 / (1 - gamma)) * x); [| lra]. apply Rmult_le_compat; [positivity .. | | exact x_46].
     assert (norm_small : norm V <= 1 / (1 - gamma)) by (apply norm_le; intros z; specialize (V_range z); lra).
-    generalize (norm_nonneg V); intros. apply sqrt_le_of_square; [lra |]. clear - norm_small H. nra.
+    pose proof (norm_nonneg V) as nonneg. apply sqrt_le_of_square; [lra |]. clear - norm_small nonneg. nra.
   - specialize (at_output pi (x ^ 2 / (2 * gamma)) s). cbv zeta in at_output.
     replace (2 * gamma * _ / _) with (x * (x / (1 - gamma))) in at_output by (field; lra).
-    apply (Rle_trans _ _ _ (proj1 (at_output planned))). fold p. rewrite Rplus_assoc. apply Rplus_le_compat; monotone.
+    apply (Rle_trans _ _ _ (proj1 (at_output planned))). fold p. rewrite Rplus_assoc.
+    apply Rplus_le_compat; monotone.
 Qed.

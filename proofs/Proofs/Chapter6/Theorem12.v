@@ -6,7 +6,8 @@ From Thesis Require Import Statements.Chapter6.UpperChiSquare.
 Lemma doubled_rate sigma L h n : 0 < h -> 0 < n ->
   let z := sqrt ((1 + sigma) * L / n) / h in z <= sqrt (2 * (1 + sigma) * L / (h ^ 2 * n)) <= 3 / 2 * z.
 Proof.
-  intros h_pos n_pos z. assert (z_nonneg : 0 <= z) by (unfold z; positivity). rewrite root_over_square by easy.
+  intros h_pos n_pos z. assert (z_nonneg : 0 <= z) by (unfold z; positivity).
+  rewrite root_over_square by easy.
   replace (2 * (1 + sigma) * L / n) with (2 * ((1 + sigma) * L / n)) by lra. rewrite sqrt_mult_alt by lra.
   assert (1 <= sqrt 2 <= 3 / 2) by (split; [apply le_sqrt_of_square | apply sqrt_le_of_square]; lra).
   replace (sqrt 2 * _ / h) with (sqrt 2 * z) by (unfold z; lra). nra.
@@ -14,7 +15,8 @@ Qed.
 
 Theorem shi_lem_50 : Statements.lemma_50.
 Proof.
-  intros S A gamma M sigma delta pi N L sigma_pos delta_range N_pos. pose proof (discount_range M) as gamma_range.
+  intros S A gamma M sigma delta pi N L sigma_pos delta_range N_pos.
+  pose proof (discount_range M) as gamma_range.
   assert (L_large : 2 <= L) by (apply log_large; lra).
   pose proof (robust_value_range (ChiSquare_centred sigma ltac:(lra)) M (pure pi)) as V_range.
   eapply likely_iff, likely_impl; [apply every_pair; intros s a | |].
@@ -27,7 +29,8 @@ Qed.
 
 Theorem shi_lem_51 : Statements.lemma_51.
 Proof.
-  intros S A gamma M sigma delta N L sigma_pos delta_range N_pos. pose proof (discount_range M) as gamma_range.
+  intros S A gamma M sigma delta N L sigma_pos delta_range N_pos.
+  pose proof (discount_range M) as gamma_range.
   pose proof (ChiSquare_centred (S := S) sigma ltac:(lra)) as U_ok.
   assert (L_large : 2 <= L) by (apply log_large; nra).
   eapply likely_iff, likely_impl; [apply every_pair; intros s a | |].
@@ -39,7 +42,8 @@ Proof.
   assert (cell : 1 / N / (1 - gamma) <= sqrt ((1 + sigma) * L / N) / (1 - gamma)).
   { monotone. apply inverse_le_root; nra. }
   replace (1 / (2 * N * _)) with (1 / N / (1 - gamma) / 2) by (field; lra).
-  generalize (doubled_rate sigma L (1 - gamma) N ltac:(lra) ltac:(lra)), (sqrt_pos (sigma * eps_opt / (1 - gamma) ^ 2)).
+  generalize (doubled_rate sigma L (1 - gamma) N ltac:(lra) ltac:(lra)),
+    (sqrt_pos (sigma * eps_opt / (1 - gamma) ^ 2)).
   cbv zeta. lra.
 Qed.
 
@@ -52,12 +56,14 @@ Proof.
   intros same_reward V' close s. pose proof (discount_range M) as gamma_range.
   assert (e_nonneg : 0 <= e) by exact (Rle_trans _ _ _ (Rabs_pos _) (close s)).
   enough (V' s <= robust_value U M (pure pi) s + e / (1 - gamma)) by lra. revert s.
-  apply (compare_within gamma_range (policy_discounts (robust_backup_discounts U_centred M) (pure pi))); [easy |].
+  apply (compare_within gamma_range (policy_discounts (robust_backup_discounts U_centred M) (pure pi)));
+    [easy |].
   intros s. rewrite <- robust_value_step, E_pure by easy. unfold V' at 1. rewrite robust_value_pure by easy.
   unfold robust_backup. rewrite same_reward. fold V'. generalize (close s). rewrite Rabs_le_iff. nra.
 Qed.
 
-Lemma no_choice {S A gamma U} (U_centred : centred U) (M : mdp S A gamma) pi : #|A| < 2 -> robust_loss U M pi <= 0.
+Lemma no_choice {S A gamma U} (U_centred : centred U) (M : mdp S A gamma) pi :
+  #|A| < 2 -> robust_loss U M pi <= 0.
 Proof.
   intros one_action%(INR_lt _ 2). destruct (optimal_choice U_centred M) as [pi_star optimal].
   replace pi with pi_star; [apply maximum_le; intros s; rewrite optimal; lra |]. extensionality s.
@@ -84,14 +90,16 @@ Qed.
 
 Theorem shi_thm_12r : Statements.theorem_12r.
 Proof.
-  intros S A gamma M sigma delta epsilon N T U L gamma_ge sigma_pos delta_range epsilon_range N_pos T_large N_large.
+  intros S A gamma M sigma delta epsilon N T U L.
+  intros gamma_ge sigma_pos delta_range epsilon_range N_pos T_large N_large.
   pose proof (discount_range M) as gamma_range. assert (U_ok : centred U) by (apply ChiSquare_centred; lra).
   apply likely_iff. destruct (Rlt_le_dec #|A| 2) as [one_action | actions].
   { apply likely_always; [lra |]. intros D pi _. generalize (no_choice U_ok M pi one_action). lra. }
   set (Y := _ * N / delta) in L. assert (Y_ge : 2 * N <= Y).
   { generalize (card_ge_1 S); intros. unfold Y. transitivity (#|S| * #|A| * N / 1); [| monotone].
     transitivity (1 * 2 * N / 1); monotone. }
-  destruct (chi_square_sample_size (1 - gamma) sigma epsilon Y N) as (Y_large & z_small & total); auto; [lra |].
+  destruct (chi_square_sample_size (1 - gamma) sigma epsilon Y N)
+    as (Y_large & z_small & total); auto; [lra |].
   fold L in z_small, total. assert (L_large : 2 <= L) by (apply ln_ge_2; lra). set (z := sqrt _) in *.
   assert (z_nonneg : 0 <= z) by apply sqrt_pos.
   assert (z_square : z ^ 2 = (1 + sigma) * (3 * L) / N) by (apply pow2_sqrt; positivity).
@@ -106,9 +114,11 @@ Proof.
   assert (planned : robust_loss U (estimated M D) pi <= L / N / (1 - gamma)).
   { destruct output as [-> | accurate]; [| exact accurate].
     etransitivity; [apply (enough_sweeps U_ok M D N); lra | monotone]. }
-  assert (planning_small : L / N / (1 - gamma) <= z / 2 / (1 - gamma)) by (monotone; clear - z_square ratios z_small z_nonneg; nra).
+  assert (planning_small : L / N / (1 - gamma) <= z / 2 / (1 - gamma))
+    by (monotone; clear - z_square ratios z_small z_nonneg; nra).
   etransitivity; [eapply (split_loss U_ok M (estimated M D) pi_star pi _ _ optimal) |].
-  - apply (value_gap_le U_ok _ _ _ (6 * y)); [reflexivity |]. intros s. apply (Rle_trans _ _ _ (at_optimum s)).
+  - apply (value_gap_le U_ok _ _ _ (6 * y)); [reflexivity |]. intros s.
+    apply (Rle_trans _ _ _ (at_optimum s)).
     enough (log_le : ln (24 * #|S| * #|A| * N / (delta / 2)) <= 3 * L) by (apply rate in log_le; lra).
     apply (log_le_thrice Y 48); [unfold Y; field | ..]; lra.
   - apply (value_gap_le U_ok _ _ _ (45 / 2 * y)); [reflexivity |]. intros s. rewrite Rabs_minus_sym.
@@ -118,8 +128,10 @@ Proof.
     assert (last_term : sqrt (sigma * (L / N / (2 * gamma)) / (1 - gamma) ^ 2) <= y).
     { unfold y. rewrite sqrt_div_alt, sqrt_pow2 by positivity. monotone. apply sqrt_le_of_square; [easy |].
       transitivity (sigma * (L / N / (1 / 2))); monotone. }
-    enough (log_le : ln (36 * #|S| * #|A| * N ^ 2 / (delta / 2)) <= 3 * L) by (apply rate in log_le; unfold y in *; lra).
+    enough (log_le : ln (36 * #|S| * #|A| * N ^ 2 / (delta / 2)) <= 3 * L)
+      by (apply rate in log_le; unfold y in *; lra).
     apply (log_le_thrice Y (72 * N)); [unfold Y; field | ..]; lra.
-  - assert (0 <= y <= y / (1 - gamma)) by (unfold y; split; [positivity | monotone; transitivity (z / 1); monotone]).
+  - assert (0 <= y <= y / (1 - gamma))
+      by (unfold y; split; [positivity | monotone; transitivity (z / 1); monotone]).
     unfold y in *. lra.
 Qed.

@@ -41,14 +41,18 @@ Proof.
   eapply likely_iff, likely_impl; [apply every_pair; intros s a | |].
   { eapply likely_iff, (book_6_e _ _ _ M _ N s a _ _ TV_ok N_pos). intros V V_range.
     apply (book_6_f S (kernel M s a) gamma sigma L V); auto; lra. }
-  { unfold L. rewrite exp_neg_ln by positivity. transitivity ((1 - gamma) * delta / 27); [right; field; positivity | nra]. }
-  intros D close pi eps_opt s M_hat p planning accurate. destruct (close s (pi s)) as (V & V_error & near). split.
+  { unfold L. rewrite exp_neg_ln by positivity.
+    transitivity ((1 - gamma) * delta / 27); [right; field; positivity | nra]. }
+  intros D close pi eps_opt s M_hat p planning accurate. destruct (close s (pi s)) as (V & V_error & near).
+  split.
   - etransitivity; [apply (step_error_at_policy TV_ok M_hat pi _ _ V _ near) |]. apply (sd_shift p) in near.
-    destruct (rate_range L N) as [x_range _]; [lra |]. set (x := sqrt (L / N)) in *. fold p M_hat in V_error, near.
+    destruct (rate_range L N) as [x_range _]; [lra |]. set (x := sqrt (L / N)) in *.
+    fold p M_hat in V_error, near.
     set (e := 1 / (2 * N * (1 - gamma))) in *. assert (e_pos : 0 < e) by (unfold e; positivity).
     replace (8 * L / _) with (16 * (L * e)) by (unfold e; field; lra).
     replace (L / N / _) with (2 * (L * e)) in V_error by (unfold e; field; lra).
-    apply (Rmult_le_compat_l x) in near; [| lra]. assert (x * e <= 1 * e /\ 2 * e <= L * e) by (split; monotone). lra.
+    apply (Rmult_le_compat_l x) in near; [| lra].
+    assert (x * e <= 1 * e /\ 2 * e <= L * e) by (split; monotone). lra.
   - generalize (bernstein_le_hoeffding p _ (1 - gamma) L N 8 ltac:(lra) ltac:(lra) ltac:(lra)
                   (robust_V_star_range TV_ok M_hat)).
     generalize (sqrt_pos (L / ((1 - gamma) ^ 2 * N))). lra.
@@ -63,7 +67,8 @@ Proof.
   assert (e_nonneg : 0 <= e) by exact (Rle_trans _ _ _ (Rabs_pos _) (close s)).
   assert (root_pos : 0 < sqrt m) by positivity.
   assert (along : gamma * discounted gamma K (fun x => sd (K x) V) s <= sqrt (2 * (1 + e)) / scale).
-  { etransitivity; [apply (book_6_a _ _ K V (1 + e) s gamma_range); intros x |]; [now apply robust_value_range | |].
+  { etransitivity; [apply (book_6_a _ _ K V (1 + e) s gamma_range); intros x |];
+      [now apply robust_value_range | |].
     - unfold V at 1. rewrite robust_value_pure by easy. unfold robust_backup. fold V.
       generalize (close x), (worst_le _ _ V (K_in x)), (reward_range M x (pi x)). rewrite Rabs_le_iff.
       clear - gamma_range e_nonneg. nra.
@@ -73,9 +78,11 @@ Proof.
   { intros x. rewrite <- sqrt_1, <- sqrt_div_alt by lra. etransitivity; [| apply sqrt_plus_le; positivity].
     apply sqrt_le_1_alt. etransitivity; [apply (Var_in_ball V (K_in x)) |].
     replace (1 / m) with (m * (1 / m) ^ 2) by (field; lra). monotone. }
-  apply (discounted_monotone gamma_range K _ _ s) in moved. rewrite discounted_plus, discounted_const in moved by easy.
+  apply (discounted_monotone gamma_range K _ _ s) in moved.
+  rewrite discounted_plus, discounted_const in moved by easy.
   replace (1 / sqrt m / _) with (1 / scale) in moved by (unfold scale; field; lra).
-  assert (0 < 1 / scale) by (unfold scale; positivity). clear - along moved H gamma_range. nra.
+  assert (unit_pos : 0 < 1 / scale) by (unfold scale; positivity). clear - along moved unit_pos gamma_range.
+  nra.
 Qed.
 
 (** The bounds of Lemmas 45 and 48 are those of Proposition 6.D, with a factor [gamma] to spare. *)
@@ -109,10 +116,12 @@ Proof.
   pose proof (discount_range M) as gamma_range. pose proof (TV_centred (S := S) sigma ltac:(lra)) as TV_ok.
   assert (y_nonneg : 0 <= y) by apply sqrt_pos. set (L := ln _) in y.
   assert (small_error :
-    likely (draws M N) delta (fun D => forall s, step_error (TV sigma) (kernel M s (pi s)) (D s (pi s)) V <= 3 * y)).
+    likely (draws M N) delta (fun D => forall s, step_error (TV sigma) (kernel M s (pi s)) (D s (pi s)) V
+      <= 3 * y)).
   { destruct (Rle_dec L N) as [many | few].
     - eapply likely_impl; [apply likely_iff, (shi_lem_44 _ _ _ M sigma delta pi N); easy | lra |].
-      intros D close s. destruct (close s) as [first_bound second_bound]. exact (Rle_trans _ _ _ first_bound second_bound).
+      intros D close s. destruct (close s) as [first_bound second_bound].
+      exact (Rle_trans _ _ _ first_bound second_bound).
     - apply likely_always; [lra |]. intros D s. transitivity (1 / (1 - gamma)).
       + now apply step_error_le, robust_V_star_range.
       + enough (1 / (1 - gamma) <= y) by lra. unfold y. rewrite root_over_square by lra. monotone.

@@ -34,15 +34,18 @@ Example shi_lem_41_witness := shi_lem_41 _ _ _ lamp _ seen 5%nat radius_centred.
 Example shi_lem_42_witness := shi_lem_42 _ _ _ lamp (3 / 4) (pure best) ltac:(met) ltac:(met).
 Example shi_lem_43_witness := shi_lem_43 _ _ _ lamp (pure best) true ltac:(met).
 Example shi_lem_44_witness :=
-  shi_lem_44 _ _ _ lamp (1 / 10) (1 / 10) best 128%nat ltac:(met) ltac:(met) ltac:(met) best_optimal ltac:(many_draws).
+  shi_lem_44 _ _ _ lamp (1 / 10) (1 / 10) best 128%nat ltac:(met) ltac:(met) ltac:(met) best_optimal
+    ltac:(many_draws).
 Example shi_lem_45_witness :=
-  shi_lem_45 _ _ _ lamp (1 / 10) (1 / 10) best 128%nat ltac:(met) ltac:(met) ltac:(met) ltac:(met) best_optimal.
+  shi_lem_45 _ _ _ lamp (1 / 10) (1 / 10) best 128%nat ltac:(met) ltac:(met) ltac:(met)
+    ltac:(met) best_optimal.
 Example shi_lem_46_witness :=
   proj2 (shi_lem_46 two lit 128%nat ltac:(met)) _ _ lamp best (1 / 10) ltac:(met) ltac:(met).
 Example shi_lem_47_witness :=
   shi_lem_47 _ _ _ lamp (1 / 10) (1 / 10) 128%nat ltac:(met) ltac:(met) ltac:(met) ltac:(many_draws).
 Example shi_lem_48r_witness :=
-  shi_lem_48r _ _ _ lamp (1 / 10) (1 / 10) 128%nat 5%nat ltac:(met) ltac:(met) ltac:(met) ltac:(met) ltac:(many_draws).
+  shi_lem_48r _ _ _ lamp (1 / 10) (1 / 10) 128%nat 5%nat ltac:(met) ltac:(met) ltac:(met) ltac:(met)
+    ltac:(many_draws).
 Example shi_lem_50_witness := shi_lem_50 _ _ _ lamp 1 (1 / 10) best 128%nat ltac:(met) ltac:(met) ltac:(met).
 Example shi_lem_51_witness := shi_lem_51 _ _ _ lamp 1 (1 / 10) 128%nat ltac:(met) ltac:(met) ltac:(met).
 Example shi_lem_52_witness :=
@@ -54,21 +57,24 @@ Example book_6_d_witness :=
     (fun _ => Req_le _ _ (f_equal Rabs (Rminus_diag_eq _ _ eq_refl))) (fun _ => radius_centred _).
 Example book_6_f_witness V :=
   book_6_f two row (1 / 2) (1 / 10) 10 V 128%nat ltac:(met) ltac:(met) ltac:(met) ltac:(met).
-Example book_6_e_witness := book_6_e _ _ _ lamp _ 128%nat true true _ _ radius_centred ltac:(met) book_6_f_witness.
+Example book_6_e_witness :=
+  book_6_e _ _ _ lamp _ 128%nat true true _ _ radius_centred ltac:(met) book_6_f_witness.
 Example book_6_g_witness :=
   book_6_g two row (1 / 2) 1 10 lit 128%nat ltac:(met) ltac:(met) ltac:(met) ltac:(met) ltac:(met).
 Example book_6_h_witness := book_6_h _ _ _ lamp (1 / 10) seen 5%nat ltac:(met).
 
 (** In a ball that lowers a mean by at most 1/10, a policy that always aims at the dark loses 2/5. *)
 Lemma dark_loses (U : ball two) : centred U ->
-  (forall q c, U row q -> 3 / 4 + c - 1 / 10 <= E[s ~ q](lit s + c)) -> 2 / 5 <= robust_loss U lamp (keep false).
+  (forall q c, U row q -> 3 / 4 + c - 1 / 10 <= E[s ~ q](lit s + c)) ->
+    2 / 5 <= robust_loss U lamp (keep false).
 Proof.
   intros U_centred mild.
   assert (light : forall s, lit s + 13 / 20 <= robust_value U lamp (pure (keep true)) s).
   { apply (le_robust_value U_centred); intros s. rewrite E_pure. unfold robust_backup.
     generalize (le_worst U_centred row _ _ (fun q => mild q (13 / 20))).
     change (kernel lamp s _) with row. change (reward lamp s _) with (lit s). lra. }
-  pose proof (robust_value_le_value U_centred lamp (pure (keep false)) (kernel lamp) true (fun _ _ => U_centred _)) as dark.
+  pose proof (robust_value_le_value U_centred lamp (pure (keep false)) (kernel lamp) true
+    (fun _ _ => U_centred _)) as dark.
   change (value _ _ _) with (value lamp (pure (keep false)) true) in dark. rewrite lamp_value in dark.
   generalize (light true), (robust_loss_range U_centred lamp (keep false) true).
   generalize (robust_value_le_V_star U_centred lamp (pure (keep true)) true). unfold lit. lra.

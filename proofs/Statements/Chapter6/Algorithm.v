@@ -41,7 +41,8 @@ Definition lemma_41 : Prop :=
   let eps_opt := norm (fun s => robust_V_star U M_hat s - drvi_V U gamma (reward M) D t s) in
   centred U ->
   (* (D.25) *)
-  (forall s a, Rabs (drvi_Q U gamma (reward M) D t s a - robust_Q_star U M_hat s a) <= gamma ^ t / (1 - gamma)) /\
+  (forall s a,
+     Rabs (drvi_Q U gamma (reward M) D t s a - robust_Q_star U M_hat s a) <= gamma ^ t / (1 - gamma)) /\
   eps_opt <= gamma ^ t / (1 - gamma) /\
   (* (D.26) *)
   robust_loss U M_hat (drvi U gamma (reward M) D t.+1) <= 2 * gamma * eps_opt / (1 - gamma).

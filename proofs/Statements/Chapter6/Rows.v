@@ -8,7 +8,8 @@ Module Statements.
 Definition lemma_46 : Prop :=
   forall (S : finite) (V : S -> R) (N : nat), 1 <= N ->
   (forall (p : distr S) (L : R), 0 <= L ->
-     Pr[xs ~ iid p N](Rabs (sd (empirical xs) V - sd p V) <= span V * sqrt (2 * L / N)) >= 1 - 2 * exp (- L)) /\
+     Pr[xs ~ iid p N](Rabs (sd (empirical xs) V - sd p V) <= span V * sqrt (2 * L / N))
+     >= 1 - 2 * exp (- L)) /\
   (forall (A : finite) (gamma : R) (M : mdp S A gamma) (pi : S -> A) (delta : R),
      0 < delta < 1 -> (forall s, 0 <= V s) ->
      Pr[D ~ draws M N](forall s,
@@ -36,7 +37,8 @@ Definition proposition_6_e : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (U : ball S) (N : nat) (s : S) (a : A)
          (good : (S -> R) -> list S -> Prop) (risk : R),
   centred U -> 1 <= N ->
-  (forall V, (forall x, 0 <= V x <= 1 / (1 - gamma)) -> Pr[xs ~ iid (kernel M s a) N](good V xs) >= 1 - risk) ->
+  (forall V, (forall x, 0 <= V x <= 1 / (1 - gamma)) ->
+     Pr[xs ~ iid (kernel M s a) N](good V xs) >= 1 - risk) ->
   Pr[D ~ draws M N](exists V, good V (D s a) /\
     forall x, Rabs (V x - robust_V_star U (estimated M D) x) <= 1 / (2 * N * (1 - gamma)))
   >= 1 - N * risk.

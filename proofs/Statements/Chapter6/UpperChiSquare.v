@@ -40,8 +40,8 @@ Definition theorem_12 : Prop :=
   Pr[D ~ draws M N](robust_loss U M (drvi U gamma (reward M) D T) <= epsilon) >= 1 - delta.
 
 (** Theorem 12 with enough sweeps, and with [c2 = 2700]. It covers Remark 5 too: the policy may come from any
-    planner that is accurate to [L / (N (1 - gamma))], which asks less than the remark does with the constant 1.
-    Both sides of (6.17) are divided by [S A]. *)
+    planner that is accurate to [L / (N (1 - gamma))], which asks less than the remark does with the
+    constant 1. Both sides of (6.17) are divided by [S A]. *)
 Definition theorem_12r : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta epsilon : R) (N T : nat),
   let U := ChiSquare sigma in

@@ -16,7 +16,7 @@ Definition lemma_44 : Prop :=
     <= 3 * sqrt (L / ((1 - gamma) ^ 2 * N)))
   >= 1 - delta.
 
-(** Lemma 45, for every choice [K] of worst rows. Its bound needs [0 < gamma] and [1 <= N] to have a meaning. *)
+(** Lemma 45, for every choice [K] of worst rows. [0 < gamma] and [1 <= N] give its bound a meaning. *)
 Definition lemma_45 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta : R) (pi_star : S -> A) (N : nat),
   let V := robust_V_star (TV sigma) M in
@@ -79,7 +79,8 @@ Definition lemma_48r : Prop :=
 
 (** Proposition 6.D. [P] lists the other rows, one for each state. *)
 Definition proposition_6_d : Prop :=
-  forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma e : R) (pi : S -> A) (P K : S -> distr S) (s : S),
+  forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma e : R) (pi : S -> A)
+         (P K : S -> distr S) (s : S),
   let V := robust_value (TV sigma) M (pure pi) in
   let scale := (1 - gamma) * sqrt (Rmax (1 - gamma) sigma) in
   0 < gamma -> 0 < sigma < 1 ->
@@ -112,7 +113,8 @@ Definition theorem_10r : Prop :=
   (* (6.11) *)
   600 / ((1 - gamma) ^ 2 * m * epsilon ^ 2) * L <= N ->
   Pr[D ~ draws M N](forall pi,
-    pi = drvi (TV sigma) gamma (reward M) D T \/ robust_loss (TV sigma) (estimated M D) pi <= L / N / (1 - gamma) ->
+    pi = drvi (TV sigma) gamma (reward M) D T \/
+    robust_loss (TV sigma) (estimated M D) pi <= L / N / (1 - gamma) ->
     (* (6.10) *)
     robust_loss (TV sigma) M pi <= epsilon)
   >= 1 - delta.
