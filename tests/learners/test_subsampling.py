@@ -37,6 +37,14 @@ def test_an_unknown_mixing_time_takes_the_least_k_that_fits(main, aux, log_term)
     assert markov_quota(main, aux, log_term, None) == next(quota for quota in quotas if quota <= main)
 
 
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 120)), min_size=1), st.sampled_from([0.5, 2.7183, 30]))
+def test_a_common_k_is_the_least_that_fits_every_pair(visits, log_term):
+    main, aux = np.transpose(visits)
+    quotas = (aux / 3 * (aux > k * log_term) for k in itertools.count(1))
+    least = next(quota for quota in quotas if (quota <= main).all())
+    assert_array_equal(markov_quota(main, aux, log_term, None, common_k=True), np.floor(least))
+
+
 def test_a_known_mixing_time_sets_the_threshold():
     assert markov_quota([0, 0], [3990, 3991], 2, t_mix=3).tolist() == [0, 1330]
 

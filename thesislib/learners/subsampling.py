@@ -34,19 +34,30 @@ def episodic_quota(aux_visits: ArrayLike, log_term: float) -> Ints:
     return np.asarray(np.floor(np.maximum(n - margin, 0)), dtype=np.int64)
 
 
-def markov_quota(main_visits: ArrayLike, aux_visits: ArrayLike, log_term: float, t_mix: int | None) -> Ints:
+def markov_quota(
+    main_visits: ArrayLike, aux_visits: ArrayLike, log_term: float, t_mix: int | None, *, common_k: bool = False
+) -> Ints:
     """Return (C.151), rounded down, for k = 665 ``t_mix`` or, without ``t_mix``, for the k of (C.152).
 
     ``log_term`` is log(S A / delta). The quota is a third of ``aux_visits`` until k passes a threshold, and 0 from
-    there on. So the least k >= 1 whose quota fits into ``main_visits`` needs no search.
+    there on. So the least k >= 1 whose quota fits into ``main_visits`` needs no search. With ``common_k`` it is the
+    least k that suits all the pairs at once.
 
-    >>> markov_quota([50, 5], [60, 60], log_term=3, t_mix=None).tolist()
-    [20, 0]
+    >>> markov_quota([50, 50, 5], [90, 30, 60], log_term=3, t_mix=None).tolist()
+    [30, 10, 0]
+    >>> markov_quota([50, 50, 5], [90, 30, 60], log_term=3, t_mix=None, common_k=True).tolist()
+    [30, 0, 0]
     """
     aux = check_floats("aux_visits", aux_visits, low=0)
     main = check_floats("main_visits", main_visits, aux.shape, low=0)
     third, log_term = aux // 3, check_number("log_term", log_term, 0)
-    kept = (aux > log_term) & (third <= main) if t_mix is None else aux > 665 * check_int("t_mix", t_mix) * log_term
+    if t_mix is not None:
+        kept = aux > 665 * check_int("t_mix", t_mix) * log_term
+    elif common_k:
+        step = check_number("log_term", log_term, 0, math.inf, "()")
+        kept = aux > math.ceil(aux[aux > 3 * main].max(initial=step) / step) * step
+    else:
+        kept = (aux > log_term) & (third <= main)
     return np.asarray(third * kept, dtype=np.int64)
 
 
@@ -84,11 +95,14 @@ def subsample_trajectory(
     n_actions: int,
     delta: float = 0.1,
     t_mix: int | None = None,
+    common_k: bool = False,
 ) -> Any:
     """Return the counts, SciPy sparse ``(S*A, S)``, that Algorithm 15 passes to ``vi_lcb``.
 
     ``states`` ``(T+1,)`` and ``actions`` ``(T,)`` are one trajectory. Each pair keeps its first transitions in the
     first half, up to ``markov_quota``: about a sixth of all the data. ``t_mix`` is the mixing time, if it is known.
+    If it is not, each pair gets a threshold of its own, as in the thesis. ``common_k`` takes one threshold for all
+    pairs, which is the rule that Theorem 19R covers.
 
     >>> subsample_trajectory([0, 1] * 30 + [0], [0] * 60, n_states=2, n_actions=1).toarray()
     array([[0, 5],
@@ -102,7 +116,8 @@ def subsample_trajectory(
     log_term = math.log(S * A) - math.log(check_number("delta", delta, 0, 1, "()"))
     pairs, half = path[:-1] * A + chosen, len(chosen) // 2
     main, aux = (np.bincount(part, minlength=S * A) for part in (pairs[:half], pairs[half : 2 * half]))
-    kept = np.flatnonzero(_first_of_each(pairs[:half], markov_quota(main, aux, log_term, t_mix)))
+    quota = markov_quota(main, aux, log_term, t_mix, common_k=common_k)
+    kept = np.flatnonzero(_first_of_each(pairs[:half], quota))
     return sparse.csr_array((np.ones(len(kept), dtype=np.int64), (pairs[kept], path[kept + 1])), shape=(S * A, S))
 
 
