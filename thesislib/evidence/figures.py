@@ -55,14 +55,17 @@ def figure(rows: int = 1, columns: int = 1, *, size: tuple[float, float] | None 
     return fig, fig.subplots(rows, columns, **options)
 
 
-def band(ax: Axes, x: ArrayLike, runs: ArrayLike, **style: Any) -> None:
+def band(ax: Axes, x: ArrayLike, runs: ArrayLike, *, extremes: bool = False, **style: Any) -> None:
     """Draw the mean of ``runs``, of shape (runs, len(x)), in a band of one standard deviation.
+
+    With ``extremes`` the band goes from the least run to the greatest, so that it shows no impossible value.
 
     >>> band(figure()[1], [1, 2], [[1, 2], [3, 4]], label="two runs")
     """
     mean, spread = np.mean(np.asarray(runs), axis=0), np.std(np.asarray(runs), axis=0)
     (line,) = ax.plot(x, mean, **style)
-    ax.fill_between(x, mean - spread, mean + spread, color=line.get_color(), alpha=0.18, linewidth=0)
+    low, high = (np.min(runs, axis=0), np.max(runs, axis=0)) if extremes else (mean - spread, mean + spread)
+    ax.fill_between(x, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
 
 
 def guide(ax: Axes, x: ArrayLike, start: float, slope: float, **style: Any) -> None:
