@@ -48,9 +48,6 @@ Section Sharp.
   Qed.
 End Sharp.
 
-Theorem shi_eq_3_13 : Statements.equation_3_13.
-Proof. intros H N H_ge_1 N_pos%(INR_le 1). now apply eta_weights_total. Qed.
-
 Theorem shi_lem_1 : Statements.lemma_1.
 Proof.
   intros H H_ge_1. split; [intros N N_pos%(INR_le 1); repeat split | intros n n_pos%(INR_le 1)].
@@ -64,11 +61,9 @@ Qed.
 Theorem book_3_a : Statements.proposition_3_a.
 Proof.
   intros H a N n H_ge_1 [a_nonneg a_le] N_pos%(INR_le 1) n_pos%(INR_le 1).
-  repeat split; auto using eta_powers_lower, eta_powers_upper, eta_squares_sharp, eta_uses_converge.
+  repeat split;
+    auto using eta_weights_total, eta_powers_lower, eta_powers_upper, eta_squares_sharp, eta_uses_converge.
 Qed.
-
-Example shi_eq_3_13_witness : \sum_(n in range 1 3) eta_weight 2%nat n 3 = 1.
-Proof. apply shi_eq_3_13; cbn; lra. Qed.
 
 Example shi_lem_1_witness : \sum_(n in range 1 40) eta_weight 2%nat n 40 ^ 2 <= 1 / 10.
 Proof. etransitivity; [apply (shi_lem_1 2%nat) |]; cbn [INR]; lra. Qed.

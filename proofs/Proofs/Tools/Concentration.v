@@ -39,7 +39,7 @@ Proof.
   apply Rle_ge, (likely_impl (empirical_bernstein d n q n_pos ltac:(unfold q; positivity) Y b b_pos Y_range)).
   - replace (n * q ^ 2) with (ln (4 / delta)) by (unfold q; rewrite pow2_sqrt by positivity; field; lra).
     rewrite exp_neg_ln by positivity. apply Req_le. field. lra.
-  - intros xs [close _]. unfold width. lra.
+  - intros xs. unfold width. lra.
 Qed.
 
 Theorem book_t_f : Statements.theorem_t_f.
@@ -96,7 +96,9 @@ Section Tosses.
   Proof. apply book_t_d; [apply heads_close | apply lt_0_INR; lia | lra]. Qed.
 
   Example book_t_e_witness : let q := sqrt (ln (4 / (1 / 20)) / n.+1) in
-    Pr[xs ~ iid fair n.+1](Rabs (error xs) <= 4 * sqrt (Var (empirical xs) heads) * q + 16 * 1 * q ^ 2)
+    Pr[xs ~ iid fair n.+1](
+      Rabs (error xs) <= 4 * sqrt (Var (empirical xs) heads) * q + 16 * 1 * q ^ 2 /\
+      Var (empirical xs) heads <= 2 * Var fair heads + 5 / 3 * (1 * q) ^ 2)
     >= 1 - 1 / 20.
   Proof. apply book_t_e; [lra | apply heads_range | apply lt_0_INR; lia | lra]. Qed.
 

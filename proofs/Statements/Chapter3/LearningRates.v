@@ -2,9 +2,6 @@
 From Thesis Require Import Definitions.LearningRates.
 
 Module Statements.
-  Definition equation_3_13 : Prop :=
-    forall H N : nat, 1 <= H -> 1 <= N -> \sum_(n in range 1 N) eta_weight H n N = 1.
-
   (** - Our copy prints the last sum over [n], where it is 1. Here it runs over [N], as the proofs use it.
       - [Un_cv u total] says that the sequence [u] converges to [total]. *)
   Definition lemma_1 : Prop :=
@@ -19,6 +16,7 @@ Module Statements.
 
   Definition proposition_3_a : Prop :=
     forall (H a : R) (N n : nat), 1 <= H -> 0 <= a <= 1 -> 1 <= N -> 1 <= n ->
+    \sum_(i in range 1 N) eta_weight H i N = 1 /\
     1 / Rpower N a <= \sum_(i in range 1 N) eta_weight H i N / Rpower i a <= (1 + 1 / H) / Rpower N a /\
     \sum_(i in range 1 N) eta_weight H i N ^ 2 <= (H + 1) ^ 2 / (2 * H + 1) / N /\
     Un_cv (fun M => \sum_(i in range n M) eta_weight H n i) (1 + 1 / H).

@@ -37,7 +37,10 @@ Module Statements.
     0 < b -> (forall x, 0 <= Y x <= b) -> 0 < n -> 0 < delta < 1 ->
     let q := sqrt (ln (4 / delta) / n) in
     let width xs := 4 * sqrt (Var (empirical xs) Y) * q + 16 * b * q ^ 2 in
-    Pr[xs ~ iid d n](Rabs (E (empirical xs) Y - E d Y) <= width xs) >= 1 - delta.
+    Pr[xs ~ iid d n](
+      Rabs (E (empirical xs) Y - E d Y) <= width xs /\
+      Var (empirical xs) Y <= 2 * Var d Y + 5 / 3 * (b * q) ^ 2)
+    >= 1 - delta.
 
   Definition theorem_t_f : Prop :=
     forall (X : Type) (d : distr X) (Y : X -> R) (e : R) (n : nat),
