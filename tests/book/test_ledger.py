@@ -122,7 +122,7 @@ def test_a_decision_procedure_proves_a_formula_that_has_no_box():
         ([check(A, "proved")], "only a theorem in proofs/"),
         ([coq(A)], "no run with a mutant"),
         ([coq(A), Shown({**check(A, "tested").record, "page": "chapters/05-x/z"})], "no run with a mutant"),
-        ([coq("book-5-z")], "no box states it"),
+        ([Shown({**coq("book-5-z").record, "page": None})], "no box or equation states it"),
         ([coq(A), refuted(A)], "stands by shi-lem-13r"),
         ([coq(A, "refuted")], "needs `refute` or `proviso`"),
         ([coq(A, outdated=True), check(A, "tested")], "edited after Coq checked it"),

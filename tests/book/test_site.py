@@ -69,7 +69,9 @@ def test_the_graph_leads_to_a_box_and_its_badge_to_the_check(reader, mode, width
     page.wait_for_url("**#shi-lem-1")
     page.locator("#shi-lem-1 .status a").click()
     page.wait_for_url("**#check-shi-lem-1-*")
-    assert "Lemma 1" in page.locator(".evidence:target").inner_text()
+    assert "Lemma 1" in page.locator(".evidence-fold[open]:has(:target)").inner_text()
+    page.locator(":target .coq a", has_text="range").first.click()
+    page.wait_for_url("**/definitions.html#coq-Finite.range")
 
 
 def test_a_step_of_a_proof_leads_to_the_statement_that_it_uses(reader):

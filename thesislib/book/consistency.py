@@ -76,8 +76,8 @@ def _theorem(ledger: Ledger, record: Record) -> Iterator[str]:
     if "refuted" in record and not (ledger.errata(label, "false") or ledger.errata(label, "proviso")):
         yield f"Coq refutes {label} as printed, so its page needs `refute` or `proviso`"
     if "proved" in record:
-        if label not in ledger.boxes:
-            yield f"Coq proves {label}, but no box states it"
+        if not record["page"]:
+            yield f"Coq proves {label}, but no box or equation states it"
         elif ledger.true_version(original(label)) != label:
             yield f"Coq proves {label}, but the page stands by {ledger.true_version(original(label))}"
         elif not ledger.theorem(original(label)):

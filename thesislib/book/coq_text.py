@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.util.docutils import SphinxDirective
 
 from thesislib.coq.excerpts import LINK
 from thesislib.evidence.output import Record
 
-DEFINITIONS_PAGE = "chapters/reference/definitions"
 KEYWORDS = (
     "Definition|Fixpoint|Record|Inductive|Variant|Program|Notation|Coercion|Section|Module|End|Context|Variables?|Let"
     "|Implicit Types|Lemma|Proof|Defined|forall|exists|fun|let|in|if|then|else|match|with|end"
@@ -55,17 +55,21 @@ class CoqCode(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         """Return the targets of the names, and the code."""
-        names = "".join(self.arguments).split()
-        targets = [nodes.target(ids=[_target(name)]) for name in names]
+        ids = [_target(name) for name in "".join(self.arguments).split()]
+        for target in ids:  # unlike a label that a page writes, this keeps Q_hat apart from q_hat
+            self.env.domaindata["std"]["anonlabels"][target] = self.env.docname, target
         block = nodes.literal_block("Coq", "")  # Sphinx highlights a block anew if its raw source is its text
         pieces = LINK.split("\n".join(self.content))
         for text, word, name in zip(pieces[::3], [*pieces[1::3], ""], [*pieces[2::3], ""]):
             block += [*_highlighted(text), *([self._link(word, name)] if word else [])]
-        return [*targets, nodes.container("", block, classes=["coq", "highlight"])]
+        return [
+            *(nodes.target(ids=[target]) for target in ids),
+            nodes.container("", block, classes=["coq", "highlight"]),
+        ]
 
-    def _link(self, word: str, name: str) -> nodes.reference:
-        page = self.env.app.builder.get_relative_uri(self.env.docname, DEFINITIONS_PAGE)
-        return nodes.reference("", word, refuri=f"{page}#{_target(name)}", internal=True)
+    def _link(self, word: str, name: str) -> nodes.Element:
+        kind = dict(refdomain="std", reftype="ref", refexplicit=True, refwarn=True)
+        return addnodes.pending_xref("", nodes.Text(word), reftarget=_target(name), refdoc=self.env.docname, **kind)
 
 
 def _target(name: str) -> str:

@@ -62,8 +62,9 @@ def _folded_labels(cells: list[Record], ledger: Ledger, page: str) -> list[str]:
         for output in [] if "solution" in _tags(cell) else cell.get("outputs", []):
             if _record(output).get("kind") == "check":
                 entry = ledger.entries[_subject(output)]
-                if ledger.box_of(entry["claim"]) and entry["page"] == page:
-                    labels += [entry["claim"]] * bool(entry["coq"] or "evidence" in _tags(cell))
+                tagged = "evidence" in _tags(cell) and ledger.box_of(entry["claim"])
+                home = (ledger.theorem(entry["claim"]) or entry)["page"]
+                labels += [entry["claim"]] * bool(home == page and (entry["coq"] or tagged))
     return labels
 
 
@@ -117,7 +118,7 @@ def _fold_text(label: str, fold: Fold, ledger: Ledger) -> str:
     }
     body = [text for title, texts in sections.items() if texts for text in [f"```{{rubric}} {title}\n```", *texts]]
     holds = ["the Coq statement"] * bool(theorem) + ["the run"] + ["the printed form"] * bool(fold.sections["printed"])
-    name = name_of(label).replace("Statement", ledger.boxes[ledger.box_of(label) or label]["kind"].title())
+    name = name_of(label).replace("Statement", ledger.boxes.get(label, {}).get("kind", "statement").title())
     title = f"Evidence for {name}: {', '.join(holds)}"
     level = ledger.entries[label]["level"]
     return fenced(f"{{dropdown}} {title}\n:class-container: evidence-fold evidence-{level}", "\n\n".join(body))

@@ -85,5 +85,5 @@ def _add_proofs(found: Harvest, proofs: Path) -> None:
         if name.startswith("Definitions/"):
             found.definitions[name] = record
         else:
-            page = found.boxes.get(name, found.boxes.get(name + "r", {})).get("page")
+            page = found.boxes.get(name, found.boxes.get(name + "r", {})).get("page") or found.equations.get(name)
             found.records.append({**record, "kind": "coq", "claim": name, "page": page, "anchor": f"check-{name}-coq"})

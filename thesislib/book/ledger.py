@@ -75,12 +75,12 @@ class Ledger:
         return label + "r" if label in STATEMENTS and self.errata(label, "false") else label
 
     def theorem(self, label: str) -> Record | None:
-        """Return Coq's record of a statement's true version, if that version also has a box and a run beside it."""
+        """Return Coq's record of a statement's true version, if a page shows that version and has a run of it."""
         version = self.true_version(label)
-        page = self.boxes.get(version, {}).get("page")
-        if any(check["page"] == page and check["mutants"] for check in self._about[version, "check"]):
-            return next((record for record in self._about[version, "coq"] if "proved" in record), None)
-        return None
+        pages = {check["page"] for check in self._about[version, "check"] if check["mutants"]}
+        return next(
+            (found for found in self._about[version, "coq"] if "proved" in found and found["page"] in pages), None
+        )
 
     def declared_parts(self, label: str) -> list[str]:
         """Return the parts that each need a check."""
