@@ -8,7 +8,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-from thesislib.book.ledger import original
+from thesislib.book.catalogue import original
 from thesislib.evidence.labels import number_of
 
 _pages: dict[str, dict[str, Any]] = {}
