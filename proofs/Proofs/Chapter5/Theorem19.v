@@ -1,4 +1,4 @@
-(** Theorem 19, from Theorem 9 for given counts. *)
+(** Theorem 19, from Proposition 5.E. *)
 From Thesis Require Import Proofs.Chapter5.Coverage Proofs.Chapter5.DiscountedGap Proofs.Chapter5.Lemma14.
 From Thesis Require Import Proofs.Chapter5.Lemma35 Proofs.Chapter5.Midpoint Proofs.Chapter5.Theorem9.
 From Thesis Require Import Statements.Chapter5.Theorem19.
@@ -10,18 +10,28 @@ Proof.
   destruct (counts x) as [m m_eq]. exists (m + n)%nat. rewrite plus_INR. cbn. lra.
 Qed.
 
-Theorem book_5_d : Statements.corollary_5_d.
+(** Proposition 5.E for the output of Algorithm 11, which Lemma 15 puts near the fixed point. *)
+Lemma output_bound {S A gamma} (M : mdp S A gamma) rho pi_star (d_b : distr (S * A)) (N_ : S -> A -> nat)
+    (sweeps : nat) C T few c_b delta :
+  let H := 1 / (1 - gamma) in
+  let N := \sum_(s in S) \sum_(a in A) N_ s a in
+  let t := c_b * H * #|S| * C * ln (N / ((1 - gamma) * delta)) / T in
+  1 / 2 <= gamma < 1 -> 144 <= c_b -> 0 < delta < 1 -> 1 <= N -> 0 < T -> 0 <= few ->
+  optimal M (pure pi_star) -> covers_clipped C (uncurry (pair_occupancy M rho (pure pi_star))) d_b ->
+  (forall s a, T * d_b (s, a) / 12 <= Rmax (N_ s a) few) -> H * ln (N / (1 - gamma)) <= sweeps ->
+  likely (sample M N_) delta (fun D =>
+    E rho (V_star M) - E rho (value M (vi_lcb gamma c_b delta (reward M) D sweeps))
+    <= H * (80 * sqrt t + 1824 * t + 96 * H * few * #|S| * C / T + 21 / N)).
 Proof.
-  intros S A gamma M rho pi_star d_b N_ sweeps C T few c_b delta H N t.
-  intros gamma_large c_b_large delta_range N_large T_pos few_nonneg is_optimal covered shares many.
-  assert (gamma_range : 1 / 2 <= gamma < 1) by (generalize (discount_range M); lra).
+  intros H N t gamma_range c_b_large delta_range N_large T_pos few_nonneg is_optimal covered shares many.
   assert (exists n : nat, N = n) as [n n_eq] by (do 2 (apply sum_of_counts; intros ?); eauto).
-  unfold t. rewrite n_eq in *. apply Rle_ge.
-  eapply likely_impl;
-    [apply (discounted_vi_lcb_bound M rho pi_star d_b N_ n C T few c_b delta); auto | nra |].
-  intros D [size bound].
-  destruct (shi_lem_14 S A gamma c_b delta (reward M) D) as (_ & Q & Q_eq & _); auto using reward_range;
-    try lra.
+  unfold t. rewrite n_eq in *. apply (likely_given (stacks_sizes S A (kernel M) N_)).
+  eapply likely_impl; [apply Rge_le, (book_5_e S A gamma M rho pi_star d_b N_ n C T few c_b delta) | |];
+    auto; try nra.
+  intros D bound sizes. assert (size : data_size D = n).
+  { rewrite <- n_eq. apply sum_ext; intros s s_in. apply sum_ext; intros a a_in. now rewrite sizes. }
+  destruct (shi_lem_14 S A gamma c_b delta (reward M) D) as (_ & _ & Q & Q_eq & _);
+    auto using reward_range; try lra.
   apply (bound Q (Q_hat gamma c_b delta (reward M) D sweeps) _ Q_eq); intros s a; [| apply argmax_spec].
   pose proof (shi_lem_15 S A gamma c_b delta (reward M) D Q) as lemma. cbv zeta in lemma.
   rewrite size in lemma.
@@ -138,7 +148,7 @@ Section Trajectory.
       assert (C_pos : 0 < C) by (clear - coefficient_large S_large; nra).
       assert (risk_range : 0 < risk < 1)
         by (unfold risk; split; [positivity | clear_denominators; clear - S_large T_pos delta_range; nra]).
-      eapply likely_impl; [apply Rge_le, (book_5_d S A gamma M rho pi_star mu N_ sweeps C T few c_b risk);
+      eapply likely_impl; [apply (output_bound M rho pi_star mu N_ sweeps C T few c_b risk);
         auto; try lra | lra |].
       { unfold few. positivity. }
       { etransitivity; [| exact many]. fold N H. replace (N / _) with (N * H) by (unfold H; lra). monotone. }

@@ -1,5 +1,5 @@
 (** Theorem 8. One potential, the gap less a multiple of [reserve], stands in for the thesis's two sums. *)
-From Thesis Require Export Math.Coverage Proofs.Chapter5.VILCB.
+From Thesis Require Export Proofs.Chapter5.Coverage Proofs.Chapter5.VILCB.
 From Thesis Require Import Statements.Chapter5.Theorem8 Proofs.EpisodicExample.
 
 Lemma pure_pair_occupancy {S A H} (M : mdp S A H) rho choice h s :
@@ -17,7 +17,7 @@ Section AccurateData.
   Local Notation V := (V_hat H c_b L (reward M) D).
   Local Notation learned := (pure (pi_hat H c_b L (reward M) D)).
   Local Notation gap h := E[s ~ d h](value M (pure pi) h s - value M learned h s).
-  Hypothesis covered : for_all h in range 1 H, forall s, Rmin (d h s) (1 / #|S|) <= C * d_b h (s, pi h s).
+  Hypothesis covered : for_all h in range 1 H, covers_clipped C (pair_occupancy M rho (pure pi) h) (d_b h).
   Hypothesis enough_data :
     for_all h in range 1 H, forall s a, K * d_b h (s, a) / 8 - 5 * sqrt (K * d_b h (s, a) * L) <= N h s a.
   Hypothesis D_accurate : all_accurate M c_b L N D.
@@ -55,7 +55,11 @@ Section AccurateData.
         rewrite (E_ext _ _ _ (fun s => E_pure pi h s _)) in IH.
         assert (step : E[s ~ d h](potential h s - E (kernel M h s (pi h s)) (potential h.+1))
                        <= k * (2 * #|S| * C)).
-        { apply (coverage _ (fun s => d_b h (s, pi h s))); auto using potential_step. unfold k. positivity. }
+        { destruct (book_5_a S A _ _ _ _ C (pure_pair_occupancy M rho pi h) (covered h h_in)) as [_ mean_le].
+          etransitivity; [apply (mean_le _ (fun _ => 0) 0 k); try (intros; unfold k; positivity) |].
+          - intros s d_b_pos. etransitivity; [now apply potential_step |].
+            set (root := sqrt _). enough (0 <= root) by lra. apply sqrt_pos.
+          - rewrite !Rmult_0_l, sqrt_0. lra. }
         rewrite E_minus in step. lra.
     Qed.
 

@@ -35,29 +35,7 @@ Proof.
   - intros log quotas. apply quotas. rewrite (INR_IZR_INZ 665). cbn. lra.
 Qed.
 
-(** In both witnesses the gap is at most 1/20, where the wrong action loses 1/2. *)
-Example book_5_d_witness : exists n : nat,
-  Pr[D ~ sample lamp (fun _ _ => n)](
-    V_star lamp false - value lamp (vi_lcb (1 / 2) 144 (1 / 100) (reward lamp) D 100) false <= 1 / 20)
-      >= 1 - 1 / 100.
-Proof.
-  destruct (power_of_ten 12) as [n n_eq]. exists n.
-  pose proof (book_5_d two two _ lamp (certainly false) (keep true) all_pairs (fun _ _ => n) 100%nat 2
-    (10 ^ 13) 0 144 (1 / 100)) as theorem.
-  cbv zeta in theorem. change #|two| with 2 in theorem.
-  replace (sum two _) with (4 * 10 ^ 12) in theorem by (cbn; lra).
-  replace (1 - 1 / 2) with (1 / 2) in theorem by lra.
-  apply Rle_ge. eapply likely_impl; [apply Rge_le, theorem; try lra | apply Rle_refl |]; clear theorem.
-  - exact lamp_optimal.
-  - apply all_pairs_cover.
-  - intros s a. rewrite all_pairs_mass. etransitivity; [| apply Rmax_l]. lra.
-  - set (L := ln _). assert (L_le : L <= 44) by (etransitivity; [apply (ln_le_digits _ 44) | cbn]; lra). cbn.
-    lra.
-  - set (L := ln _). assert (L_le : L <= 50) by (etransitivity; [apply (ln_le_digits _ 50) | cbn]; lra).
-    intros D. rewrite !E_certainly. set (root := sqrt _).
-    assert (root_le : root <= 1 / 10000) by (apply sqrt_le_of_square; lra). lra.
-Qed.
-
+(** The gap is at most 1/20, where the wrong action loses 1/2. *)
 Example shi_thm_19r_witness : exists T : nat,
   Pr[log ~ trajectory lamp dither T false](
     let D := trimmed (1 / 100) (665 * 1) (first_half log) (second_half log) in

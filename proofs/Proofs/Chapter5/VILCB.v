@@ -1,5 +1,6 @@
 (** What the iterates of Algorithm 9 obey, first for any data and then for accurate data. *)
 From Thesis Require Export Math.Episodic Proofs.Chapter5.Penalty.
+From Thesis Require Import Proofs.Chapter5.Lemma16.
 
 Section Iterates.
   Context {S A : finite} {H : nat} (M : mdp S A H) (c_b L : R).
@@ -13,9 +14,11 @@ Section Iterates.
 
   Lemma V_range D h s : (1 <= h)%nat -> 0 <= V D h s <= H.
   Proof.
-    apply backward_range. intros j W c s' W_range. set (a := argmax _). split; [apply Rmax_r |].
-    assert (b_nonneg : 0 <= b (D j s' a) W) by now apply penalty_range.
-    apply Rmax_lub; generalize (E_range (empirical (D j s' a)) W_range), (reward_range M j s' a); lra.
+    intros h_pos. destruct (Nat.le_gt_cases h H) as [h_le | h_gt].
+    - pose proof (shi_lem_16 S A H (reward M) D c_b L ltac:(lra) ltac:(lra) (reward_range M) h) as in_steps.
+      destruct (in_steps ltac:(now apply in_range) s (first A)) as [_ V_le]. apply (le_INR 1) in h_pos.
+      cbn [INR] in h_pos. lra.
+    - unfold V_hat, backward. rewrite range_nil by exact h_gt. cbn. lra.
   Qed.
 
   (** The estimate for step [h + 1] is random, but it does not read the data of step [h]. *)

@@ -3,23 +3,6 @@ From Thesis Require Import Definitions.Coverage Definitions.DiscountedVILCB Defi
 
 Module Statements.
 
-(** Theorem 9 for the output of Algorithm 11 and for given counts [N_]. They are at least a twelfth of [T
-    d_b], wherever that is more than [few]. *)
-Definition corollary_5_d : Prop :=
-  forall (S A : finite) (gamma : R) (M : mdp S A gamma) (rho : distr S) (pi_star : S -> A)
-         (d_b : distr (S * A)) (N_ : S -> A -> nat) (sweeps : nat) (C T few c_b delta : R),
-  let H := 1 / (1 - gamma) in
-  let N := \sum_(s in S) \sum_(a in A) N_ s a in
-  let t := c_b * H * #|S| * C * ln (N / ((1 - gamma) * delta)) / T in
-  1 / 2 <= gamma -> 144 <= c_b -> 0 < delta < 1 -> 1 <= N -> 0 < T -> 0 <= few ->
-  optimal M (pure pi_star) -> covers_clipped C (uncurry (pair_occupancy M rho (pure pi_star))) d_b ->
-  (forall s a, T * d_b (s, a) / 12 <= Rmax (N_ s a) few) ->
-  H * ln (N / (1 - gamma)) <= sweeps ->
-  Pr[D ~ sample M N_](
-    E rho (V_star M) - E rho (value M (vi_lcb gamma c_b delta (reward M) D sweeps))
-    <= H * (80 * sqrt t + 1824 * t + 96 * H * few * #|S| * C / T + 21 / N))
-  >= 1 - delta.
-
 (** Theorem 19 as printed, in its weakest reading: the mixing time is known, and some two constants will do.
     [C] is any upper bound on the coefficient (C.148), and [1 <= T] gives the logarithm a meaning. *)
 Definition theorem_19 : Prop :=
