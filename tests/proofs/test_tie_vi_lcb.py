@@ -36,3 +36,17 @@ def test_the_comparison_sees_a_logarithm_that_lacks_the_horizon(tie):
 def test_a_run_that_leaves_the_domain_of_the_logarithm_fails(tie):
     with pytest.raises(AssertionError, match="ln of a number that is not positive"):
         tie("VILCB")([[[[0]]]], [[[0.5]]], 1.0, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("S", "A", "visits", "gamma", "c_b", "sweeps"),
+    [(1, 2, 50, 0.5, 0.1, 5), (8, 3, 100, 0.9, 0.01, 30), (6, 2, 200, 0.7, 0.3, 3), (2, 2, 20_000, 0.5, 144.0, 4)],
+)
+def test_the_discounted_theorems_algorithm_is_the_librarys(tie, S, A, visits, gamma, c_b, sweeps):
+    (counts,), (r,) = random_data(1, S, A, visits)
+    policy, q = tie("DiscountedVILCB")(counts, r, gamma, c_b, 0.1, sweeps)
+    fit = vi_lcb(counts, r, gamma=gamma, c_b=c_b, delta=0.1, iterations=sweeps)
+    assert fit.q.any()
+    assert_allclose(q, fit.q, rtol=0, atol=1e-10)
+    assert_array_equal(policy, fit.policy)
+    assert np.abs(q - vi_lcb(counts, r, gamma=gamma, c_b=c_b, delta=0.2, iterations=sweeps).q).max() > 1e-4
