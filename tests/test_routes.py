@@ -40,7 +40,7 @@ def as_environment(table):
 def values_by_route(tmp_path, capsys):
     def values(table, kind, **timing):
         S, ball, path = len(table), BALLS[kind], tmp_path / "model.csv"
-        lines = [f"{s},{a},{p!r},{'end' if end and s % 2 else t},{r},{end}" for s, a, p, t, r, end in listed(table)]
+        lines = [f"{s},{a},{p!r},{'end' if end and s == 0 else t},{r},{end}" for s, a, p, t, r, end in listed(table)]
         path.write_text("\n".join(["state,action,probability,next_state,reward,terminated", *lines]))
         model, names = tl.read_model(path), [str(s) for s in range(S)]
         models = as_arrays(table, **timing), tl.from_gymnasium(as_environment(table), **timing), model.mdp(**timing)
@@ -110,6 +110,13 @@ def test_an_ended_episode_stays_ended(ball, timing, value):
     mdp = tl.from_gymnasium(as_environment([[[(1, 0, -6, True)]]]), **timing)
     for values in map(np.atleast_2d, (tl.solve(mdp, ball).value, tl.evaluate(mdp, [0, 0], ball))):
         assert values[0, 0] == pytest.approx(value) and not values[:, 1].any()
+
+
+@pytest.mark.parametrize("flagged", [True, False])
+def test_an_end_that_lists_a_row_of_its_own_is_worth_nothing(values_by_route, flagged):
+    table = [[[(1, 0, -6, True)]], [[(1, 1, 0, flagged)]], [[(1, 1, -6, True)]]]
+    _, *from_outcomes = values_by_route(table, "tv", gamma=0.8)
+    assert_allclose(from_outcomes, [[-7.5, 0, -7.5]] * 3)
 
 
 @pytest.mark.parametrize(("P", "r"), [([[[0, 1]], [[1, 0]]], [[0], [0]]), ([[[0, 1]], [[0, 1]]], [[0], [2]])])

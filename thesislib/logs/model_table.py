@@ -120,5 +120,5 @@ def _check_outcomes(model: ModelTable, table: Table) -> None:
         raise table.error(
             faulty.argmax(),
             f"next_state {model.states[model.next_state[faulty][0]]!r} has no rows of its own. If the episode ends "
-            "there, say so in a column 'terminated', or add a row that stays there with reward 0",
+            "there, say so in a column 'terminated'",
         )

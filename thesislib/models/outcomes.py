@@ -26,22 +26,23 @@ def outcome_mdp(
 ) -> MDP:
     """Return the MDP of the ``allowed`` pairs, ``(S, A)``. Each outcome keeps its own reward.
 
-    An episode has ended in a state that allows no action. Termination belongs to the outcome, so if one terminates in
-    a state that also goes on, it leads to an added last state instead.
+    An episode has ended in a state that allows no action, and in one that outcomes terminate in and that only stays
+    put for nothing. Termination belongs to the outcome, so if it names a state with actions, it leads to an added last
+    state instead.
     """
     (S, A), acts = allowed.shape, np.asarray(allowed.any(axis=1))
-    pair = outcomes.state * A + outcomes.action
-    used = (outcomes.probability > 0) & allowed.reshape(-1)[pair]
-    pair, next_state = pair[used], outcomes.next_state[used]
-    next_state[outcomes.terminated[used] & acts[next_state]] = S
+    used = (outcomes.probability > 0) & allowed[outcomes.state, outcomes.action]
+    state, action, next_state, probability, reward, terminated = (column[used] for column in outcomes)
+    idle = np.bincount(state[(next_state != state) | (reward != 0)], minlength=S) == 0
+    ended = ~acts | (idle & (np.bincount(next_state[terminated], minlength=S) > 0))
+    next_state[terminated & acts[next_state]] = S
     added = int((next_state == S).any())
-    ended = np.append(~acts, np.ones(added, dtype=bool))
-    mask = np.pad(allowed, ((0, added), (0, 0))) | ended[:, None]
+    ended, empty = np.append(ended, np.ones(added, dtype=bool)), np.append(~acts, np.ones(added, dtype=bool))
+    mask = np.pad(allowed, ((0, added), (0, 0))) | empty[:, None]
 
-    resting = np.flatnonzero(np.repeat(ended, A))
-    pair, next_state = np.append(pair, resting), np.append(next_state, resting // A)
-    probability = np.append(outcomes.probability[used], np.ones(len(resting)))
-    reward = np.append(outcomes.reward[used], np.zeros(len(resting)))
+    resting = np.flatnonzero(np.repeat(empty, A))
+    pair, next_state = np.append(state * A + action, resting), np.append(next_state, resting // A)
+    probability, reward = np.append(probability, np.ones(len(resting))), np.append(reward, np.zeros(len(resting)))
     P = coo_array((probability, (pair, next_state)), shape=(mask.size, len(mask)))
 
     by_pair = np.zeros(mask.size)

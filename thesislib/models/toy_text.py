@@ -1,5 +1,6 @@
 """Models from the transition tables of Gymnasium's toy-text environments."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -80,5 +81,6 @@ def _outcomes(table: Any, s: int, a: int) -> list[tuple[int, float, float, bool]
         p, reward = check_number(f"a probability in {place}", p, low=0), check_number(f"a reward in {place}", reward)
         if not terminated and check_int(f"a next state in {place}", state, minimum=0) >= S:
             raise ValueError(f"a next state in {place} is {state}, but it must be from 0 to {S - 1}")
-        outcomes.append((s if terminated else int(state), p, reward, terminated))
+        known = isinstance(state, Real) and 0 <= float(state) < S  # a termination need not name a state
+        outcomes.append((int(float(state)) if known else s, p, reward, terminated))
     return outcomes

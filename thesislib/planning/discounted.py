@@ -60,17 +60,17 @@ def fixed_point(operator: Bellman, tol: float | None, start: Floats | None = Non
 
 
 def _converge(stepper: "_Stepper", tol: float | None, v: Floats) -> tuple[Floats, float]:
-    """Step from ``v`` until the error bound is ``tol``, or stops falling."""
+    """Step from ``v`` until the error bound is ``tol``, or stops falling. A refinement that is complete has bound 0."""
     operator, backed_up = stepper.operator, np.empty(len(v))
     record, idle_rounds, calm_rounds = math.inf, 0, 0
     while True:
         residual = operator.apply(v, backed_up)
         if stepper.refining:
-            # A residual is dropped only well inside its allowance, so that later steps seldom push it out again.
-            shares = np.abs(backed_up - v) / _allowance(operator, v)
-            np.copyto(backed_up, v, where=shares <= 0.25)
-            if shares.max() <= 1:
+            errors, allowance = np.abs(backed_up - v), _allowance(operator, v)
+            if (errors <= allowance).all():
                 return v, 0.0
+            # A residual is dropped only well inside its allowance, so that later steps seldom push it out again.
+            np.copyto(backed_up, v, where=errors <= allowance / 4)
             change = backed_up - v
             residual = residual._replace(low=min(change.min(), 0.0), high=max(change.max(), 0.0))
         shift, largest, width, noise = _certificate(operator, residual)
