@@ -54,6 +54,8 @@ def test_counts_are_binomial_in_every_column(n):
     assert not counts[:, 2].any()
     for column in np.flatnonzero(p):
         law = stats.binom(n, p[column])
+        if n > 10**12:  # older versions of SciPy get so large a binomial wrong by 0.01, and its normal limit is closer
+            law = stats.norm(law.mean(), law.std())
         cuts = np.unique(np.floor(law.mean() + law.std() * np.linspace(-3, 3, 19)).clip(0, n - 1))
         observed = np.bincount(np.searchsorted(cuts, counts[:, column]), minlength=len(cuts) + 1)
         assert stats.chisquare(observed, len(counts) * np.diff([0, *law.cdf(cuts), 1])).pvalue > 1e-4
