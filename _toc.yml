@@ -13,6 +13,12 @@ parts:
         sections:
           - file: chapters/02-models/standard
           - file: chapters/02-models/robust
+      - file: chapters/02-tools/index
+        sections:
+          - file: chapters/02-tools/concentration
+          - file: chapters/02-tools/bandit
+          - file: chapters/02-tools/simulation
+          - file: chapters/02-tools/two-coins
   - caption: Standard problems
     chapters:
       - file: chapters/03-online-q-learning/index

@@ -97,7 +97,7 @@ def complete_notebooks(root: Path, paths: list[Path]) -> None:
 
 def _role(link: re.Match[str], targets: dict[str, Target]) -> str | None:
     target, text = targets.get(link["label"]), " ".join(link["text"].split())
-    if target and target.box and re.fullmatch(r"[^\d$`<]+", text):  # words, such as "the simulation lemma"
+    if target and target.box and text and not re.search(r"[\d$`<]|\bT\.", text):  # words, as in "the simulation lemma"
         return f"{{prf:ref}}`{text} <{target.box}>`"
     return target.roles.get(text) if target else None
 

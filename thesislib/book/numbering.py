@@ -24,13 +24,13 @@ def name_facts(app: Sphinx, doctree: nodes.document) -> None:
 
 def renumber(app: Sphinx, env: Any) -> list[str]:
     """Number by label. The book's own figures are lettered within their chapter, as in "Figure 5.A"."""
-    lettered: Counter[int] = Counter()
+    lettered: Counter[int | str] = Counter()
     for page in env.collect_relations():
         for kind, table in env.toc_fignumbers.get(page, {}).items():
             for label in table:
                 number = number_of(label.removeprefix("equation-"))
                 if number is None and kind == "figure":
-                    chapter = chapter_of(page) or 0
+                    chapter = "T" if page.startswith("chapters/02-tools/") else chapter_of(page) or 0
                     number = (f"{chapter}." if chapter else "") + string.ascii_uppercase[lettered[chapter]]
                     lettered[chapter] += 1
                 if number is not None:

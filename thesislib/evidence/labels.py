@@ -18,8 +18,8 @@ KINDS = {
 }
 SOURCE_LABEL = re.compile(rf"(shi|yw)-({'|'.join(KINDS)})-([a-z0-9]+(?:-[a-z0-9]+)*)")
 OWN_LABEL = re.compile(r"book-[a-z0-9]+(?:-[a-z0-9]+)*")
-OWN_BOX = re.compile(r"book-(\d+)-([a-z])")
-OWN_EQUATION = re.compile(r"book-eq-(\d+)-([a-z])")
+OWN_BOX = re.compile(r"book-(\d+|t)-([a-z])")  # "t" is the chapter of tools, which the thesis does not have
+OWN_EQUATION = re.compile(r"book-eq-(\d+|t)-([a-z])")
 
 
 def split_claim(claim: str) -> tuple[str, list[str]]:
@@ -36,9 +36,9 @@ def number_of(label: str) -> str | None:
         number = match[3].upper() if match[2] != "eq" else match[3].capitalize()  # (B.12a), but Lemma 37R
         return ("YW-" if match[1] == "yw" else "") + number.replace("-", ".")
     if match := OWN_BOX.fullmatch(label):
-        return f"{match[1]}.{match[2].upper()}"
+        return f"{match[1]}.{match[2]}".upper()
     if match := OWN_EQUATION.fullmatch(label):
-        return f"{match[1]}.{match[2]}"
+        return f"{match[1].upper()}.{match[2]}"
     return None
 
 
