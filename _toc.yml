@@ -94,6 +94,7 @@ parts:
   - caption: Reference
     chapters:
       - file: chapters/reference/ledger
+      - file: chapters/reference/dependencies
       - file: chapters/reference/errata
       - file: chapters/reference/notation
       - file: chapters/reference/definitions

@@ -35,6 +35,7 @@ BROKEN_MATHS = """async () => {
 }"""
 
 CUT_OFF = """() => [...document.querySelectorAll("article :is(div, span.math, mjx-container, section, table)")]
+  .filter(box => !box.matches(".dependencies"))
   .filter(box => box.scrollWidth > box.clientWidth + 4 && getComputedStyle(box).overflowX != "visible")
   .map(box => box.textContent.trim().slice(0, 80))"""
 

@@ -1,9 +1,11 @@
 import pytest
 
 from thesislib.book.consistency import faults
+from thesislib.book.errata import errata
 from thesislib.book.harvest import Harvest
 from thesislib.book.ledger import Ledger
-from thesislib.book.pages import counts, errata, verdict_words
+from thesislib.book.myst import verdict_words
+from thesislib.book.pages import counts
 from thesislib.evidence import erratum, proviso, refute, statement
 from thesislib.evidence.records import Shown, emit_check
 
@@ -140,4 +142,4 @@ def test_sampled_evidence_is_never_worded_as_holds():
 
 def test_the_errata_put_what_matters_in_practice_first():
     page = errata(ledger(refuted(A), erratum(B, "typo", "A slip.", weight="practice", survives="All.")), "")
-    assert page.index("A slip.") < page.index("Corner cases") < page.index(f"{A} is off.")
+    assert page.index("A slip.") < page.index("corner cases") < page.index(f"{A} is off.")

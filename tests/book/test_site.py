@@ -67,11 +67,39 @@ def test_the_graph_leads_to_a_box_and_its_badge_to_the_check(reader, mode, width
     page = open_page(reader, "chapters/03-online-q-learning/index.html", mode, width)
     page.locator(".dependencies a[*|href$='#shi-lem-1']").click()
     page.wait_for_url("**#shi-lem-1")
-    page.locator("#shi-lem-1 .status a").click()
+    page.locator("#shi-lem-1 .status a").first.click()
     page.wait_for_url("**#check-shi-lem-1-*")
     assert "Lemma 1" in page.locator(".evidence-fold[open]:has(:target)").inner_text()
     page.locator(":target .coq a", has_text="range").first.click()
     page.wait_for_url("**/definitions.html#coq-Finite.range")
+
+
+def test_a_box_and_the_ledger_lead_to_a_legible_graph_of_all_that_it_rests_on(reader, claims):
+    by_label = {claim["claim"]: claim for claim in claims}
+    needed = ["shi-thm-10"]
+    for label in needed:
+        needed += [other for other in by_label[label]["uses"] if other not in needed]
+    assert open_page(reader, LEDGER, "light", 1280).locator("a[href$='#graph-shi-thm-10']").count() == 1
+    page = open_page(reader, by_label["shi-thm-10"]["page"] + ".html", "light", 375)
+    page.locator(".status a[href$='#graph-shi-thm-10']").first.click()
+    graph = page.locator(".foundations:target svg")
+    graph.wait_for()
+    labels, shapes = graph.locator(".node > title").all_text_contents(), graph.locator(".node path").all()
+    fills = [(label, shape.get_attribute("fill")) for label, shape in zip(labels, shapes, strict=True)]
+    assert set(needed) <= dict(fills).keys() and len(needed) > 3
+    false = {fill for label, fill in fills if by_label.get(label, {}).get("verdict") == "repaired"}
+    assert len(false) == 1 and all(by_label[label]["verdict"] == "repaired" for label, fill in fills if fill in false)
+    sizes = "texts => texts.map(text => text.getAttribute('font-size') * text.getScreenCTM().a)"
+    assert min(page.locator(".dependencies text").evaluate_all(sizes)) >= 11
+
+
+def test_the_ledger_leads_to_an_erratum_and_that_to_its_computation(reader):
+    page = open_page(reader, LEDGER, "light", 1280)
+    page.locator("a[href$='#erratum-yw-prop-2-proviso']").click()
+    page.wait_for_url("**/errata.html#*")
+    assert "Yang and Wang" in page.locator("section:has(> h2):has(:target) > h2").inner_text()
+    page.locator(".erratum:target a", has_text="The computation").click()
+    assert "Computed" in page.locator(".evidence:target").text_content()
 
 
 def test_a_step_of_a_proof_leads_to_the_statement_that_it_uses(reader):

@@ -3,8 +3,9 @@
 import re
 
 from thesislib.book.catalogue import STATEMENTS, original
+from thesislib.book.graphs import graph_link
 from thesislib.book.ledger import Ledger, cited_by
-from thesislib.book.pages import fenced, level_link, statement_link, verdict_words
+from thesislib.book.myst import fenced, level_link, statement_link, verdict_words
 from thesislib.evidence.labels import name_of
 from thesislib.evidence.output import MIME, Record
 
@@ -27,6 +28,7 @@ def badge(label: str, ledger: Ledger) -> str:
     words += [word for word in ("reconstructed", "optional") if entry[word]]
     if label.startswith("book-"):
         words.append("classical" if ledger.boxes[label].get("classical") else "this book's")
+    words += filter(None, [graph_link(ledger, printed, "what it rests on")])
     alias = f"\n({printed})=" * (printed not in ledger.boxes)
     return alias + fenced(f"{{div}} status evidence-{entry['level'] or 'unchecked'}", " · ".join(words)) + "\n"
 

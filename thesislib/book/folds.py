@@ -7,7 +7,7 @@ from thesislib.book.badges import framed
 from thesislib.book.catalogue import original
 from thesislib.book.coq_text import shown
 from thesislib.book.ledger import Ledger
-from thesislib.book.pages import fenced, statement_link
+from thesislib.book.myst import fenced, statement_link
 from thesislib.evidence.labels import name_of
 from thesislib.evidence.output import MIME, Record
 

@@ -15,6 +15,7 @@ from thesislib.evidence.output import MIME, Record
 BOX = re.compile(
     r"^[:`]{3,}\{prf:(?P<kind>\w+)\} *(?P<title>.*)\n:label: *(?P<label>\S+) *\n(?::\w+:.*\n)*", re.MULTILINE
 )
+HEADING = re.compile(r"^#+ (.+)", re.MULTILINE)
 EQUATION = re.compile(r"\$\$ +\(([\w-]+)\) *$", re.MULTILINE)
 
 
@@ -26,6 +27,7 @@ class Harvest:
     records: list[Record] = field(default_factory=list)
     equations: dict[str, str] = field(default_factory=dict)  # the page of each label
     figures: dict[str, str] = field(default_factory=dict)
+    headings: dict[str, str] = field(default_factory=dict)  # of each page, and the one above each anchor
     definitions: dict[str, Record] = field(default_factory=dict)  # Coq's, by file
 
 
@@ -62,7 +64,9 @@ def harvest(root: Path) -> Harvest:
             fence = "\n" + box[0].partition("{")[0] + "\n"
             found.boxes[box["label"]]["text"] = prose[box.end() :].partition(fence)[0]
             labels.append(box["label"])
+        found.headings[page], above = next(iter(HEADING.findall(prose)), page), _headings_above(notebook)
         for anchor, output in claim_outputs(notebook, page):
+            found.headings[anchor] = above[id(output)]
             found.records.append({**output["data"][MIME], "page": page, "anchor": anchor})
         shown = [out.get("data", {}).get(MIME, {}) for cell in notebook["cells"] for out in cell.get("outputs", [])]
         equations = EQUATION.findall(prose)
@@ -75,6 +79,15 @@ def harvest(root: Path) -> Harvest:
         raise ValueError(f"these labels are defined more than once: {', '.join(repeated)}")
     _add_proofs(found, root / "proofs")
     return found
+
+
+def _headings_above(notebook: dict[str, Any]) -> dict[int, str]:
+    heading, above = "", dict[int, str]()
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "markdown":
+            heading = [heading, *HEADING.findall("".join(cell["source"]))][-1]
+        above |= dict.fromkeys(map(id, cell.get("outputs", [])), heading)
+    return above
 
 
 def _add_proofs(found: Harvest, proofs: Path) -> None:

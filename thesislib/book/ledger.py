@@ -38,6 +38,7 @@ class Ledger:
 
     def __init__(self, found: Harvest) -> None:
         self.boxes, self.records, self.definitions = found.boxes, found.records, found.definitions
+        self.headings = found.headings
         self._about: dict[tuple[str, str], list[Record]] = defaultdict(list)
         for record in found.records:
             self._about[record["claim"], record["kind"]].append(record)

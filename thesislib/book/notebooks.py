@@ -9,7 +9,8 @@ from thesislib.book.badges import badge, framed
 from thesislib.book.folds import gathered
 from thesislib.book.harvest import BOX, claim_outputs
 from thesislib.book.ledger import Ledger
-from thesislib.book.pages import fenced, fill
+from thesislib.book.myst import fenced
+from thesislib.book.pages import fill
 from thesislib.evidence.output import MIME, Record
 
 Cell = dict[str, Any]

@@ -24,8 +24,7 @@ def index_page(app: Sphinx, doctree: nodes.document, page: str) -> None:
         if anchor != original(anchor) not in named:  # a repair whose box stands for the printed statement
             spellings.add(name.removesuffix("R"))
         doctree += addnodes.index(entries=[("single", text, anchor, "main", None) for text in sorted(spellings)])
-    prose = [_text(node) for node in doctree.findall(nodes.paragraph) if "status" not in node.parent.get("classes", [])]
-    _pages[page] = {"named": named, "prose": prose}
+    _pages[page] = {"named": named, "prose": _passages(doctree)}
 
 
 def write_excerpts(app: Sphinx, error: Exception | None) -> None:
@@ -45,14 +44,19 @@ def _numbered(app: Sphinx, doctree: nodes.document, page: str) -> Iterator[tuple
     letters = app.env.toc_fignumbers.get(page, {}).get("figure", {})
     for node in doctree.findall(nodes.Element):
         if "realtype" in node:
-            opening = [part for part in node.findall(nodes.paragraph) if "status" not in part.parent["classes"]]
             name = f"{node['realtype'].title()} {number_of(node['label'])}"
-            yield node["label"], name, "".join(map(_text, opening[:1]))
+            yield node["label"], name, " ".join(_passages(node))
         elif isinstance(node, nodes.math_block) and node.get("label"):
             yield f"equation-{node['label']}", f"Equation ({number_of(node['label'])})", _text(node)
         elif isinstance(node, nodes.figure):
             for anchor in letters.keys() & node["ids"]:
                 yield anchor, f"Figure {letters[anchor][0]}", "".join(map(_text, node.findall(nodes.caption)))
+
+
+def _passages(root: nodes.Element) -> list[str]:
+    """Return the paragraphs and displayed formulas, without the badges."""
+    blocks = root.findall(lambda node: isinstance(node, nodes.paragraph | nodes.math_block))
+    return [_text(block) for block in blocks if "status" not in block.parent.get("classes", [])]
 
 
 def _text(node: nodes.Node) -> str:
