@@ -6,7 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib.metadata import distributions
+import tomllib
+from importlib.metadata import distributions, packages_distributions
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,21 @@ def run(command, folder, **variables):
     done = subprocess.run(command, cwd=folder, env={**os.environ, **variables}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def test_the_book_extra_brings_all_that_a_notebook_imports_on_colab():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needs = {re.split(r"[<>=]", need)[0] for need in project["dependencies"] + project["optional-dependencies"]["book"]}
+    cells = [cell for path in ROOT.glob("chapters/*/*.ipynb") for cell in json.loads(path.read_bytes())["cells"]]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    imported = set(re.findall(r"^(?:import|from) (\w+)", code, re.MULTILINE)) - sys.stdlib_module_names - {"thesislib"}
+    providers = packages_distributions()
+    assert "numpy" in imported and [name for name in imported if not needs & set(providers[name])] == []
+
+
+def test_binder_gets_a_python_that_the_package_allows():
+    least = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"].removeprefix(">=")
+    assert (ROOT / "runtime.txt").read_text() == f"python-{least}\n"
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])

@@ -97,7 +97,7 @@ def test_maths_that_does_not_render_is_found_on_a_book_that_otherwise_works(book
     page = (site / PAGE).with_suffix(".html").read_text()
     assert (
         f"colab.research.google.com/github/owner/name/blob/main/{PAGE}" in page
-        and "mybinder.org/v2/gh/owner/name" in page
+        and f"mybinder.org/v2/gh/owner/name/main?urlpath=lab/tree/{PAGE}" in page
     )
     with reading(site) as reader:
         assert reader.visit(PAGE.replace(".ipynb", ".html")) == []

@@ -238,6 +238,11 @@ def test_a_tap_on_a_section_closes_the_contents(reader):
     assert page.locator("dialog[open]").count() == 0 and "#" in page.url
 
 
+def test_the_sites_address_leads_to_the_front_page(reader):
+    reader.page.goto(reader.address)
+    reader.page.wait_for_url(reader.address + "chapters/intro.html")
+
+
 def test_the_menu_opens_on_a_phone(reader):
     page = open_page(reader, "chapters/intro.html", "light", 375)
     page.locator(".primary-toggle:visible").click()
