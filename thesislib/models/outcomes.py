@@ -32,7 +32,7 @@ def outcome_mdp(
     """
     (S, A), acts = allowed.shape, np.asarray(allowed.any(axis=1))
     used = (outcomes.probability > 0) & allowed[outcomes.state, outcomes.action]
-    state, action, next_state, probability, reward, terminated = (column[used] for column in outcomes)
+    state, action, next_state, probability, reward, terminated = Outcomes._make(column[used] for column in outcomes)
     idle = np.bincount(state[(next_state != state) | (reward != 0)], minlength=S) == 0
     ended = ~acts | (idle & (np.bincount(next_state[terminated], minlength=S) > 0))
     next_state[terminated & acts[next_state]] = S
