@@ -1,5 +1,6 @@
 (** One state-action pair: the penalty (5.9) covers the error, and is not much larger than it must be. *)
 From Thesis Require Export Definitions.VILCB Math.Bernstein.
+From Thesis Require Import Proofs.Tools.Concentration.
 
 Section Penalty.
   Context {S : finite} (H : nat) (c_b L : R).
@@ -27,9 +28,13 @@ Section Penalty.
     { apply (likely_impl (iid_length d 0)); [positivity |]. intros xs ->%length_zero_iff_nil.
       split; [reflexivity | now apply E_distance | cbn; lra]. }
     change (1 <= n) in n_large. destruct (positive_root (L / n)) as (q & q_pos & q_eq); [positivity |].
-    pose proof (empirical_bernstein d n q ltac:(lra) q_pos V H H_pos V_range) as concentration.
-    apply (likely_impl (likely_and (iid_length d n) concentration)).
-    - replace (n * q ^ 2) with L by (rewrite q_eq; field; lra). generalize (exp_pos (- L)). nra.
+    pose proof (exp_pos (- L)) as risk_pos.
+    destruct (Rle_dec 1 (4 * exp (- L))) as [trivial | small]; [apply likely_trivial; nra |].
+    pose proof (book_t_e S d V H (4 * exp (- L)) n H_pos V_range ltac:(lra) ltac:(lra)) as concentration.
+    replace (4 / _) with (exp L) in concentration by (rewrite exp_Ropp; field; positivity).
+    rewrite ln_exp, <- q_eq, sqrt_pow2 in concentration by lra.
+    apply (likely_impl (likely_and (iid_length d n) (Rge_le _ _ concentration))); clear concentration.
+    - nra.
     - intros xs (size & mean_close & variance_close). split; [exact size | |].
       2: { rewrite <- q_eq. generalize (pow2_ge_0 (H * q)). lra. }
       rewrite penalty_visited; rewrite size, <- ?q_eq; [| lra].
