@@ -31,7 +31,14 @@ def targets(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("number", "label"),
-    [("5.40", "shi-eq-5-40"), ("B.12a", "shi-eq-b-12a"), ("YW-6", "yw-eq-6"), ("5.a", "book-eq-5-a"), ("*", None)],
+    [
+        ("5.40", "shi-eq-5-40"),
+        ("B.12a", "shi-eq-b-12a"),
+        ("YW-6", "yw-eq-6"),
+        ("5.a", "book-eq-5-a"),
+        ("T.a", "book-eq-t-a"),
+        ("*", None),
+    ],
 )
 def test_an_equations_number_gives_its_label(number, label):
     assert equation_label(number) == label

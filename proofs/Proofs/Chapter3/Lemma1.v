@@ -48,21 +48,21 @@ Section Sharp.
   Qed.
 End Sharp.
 
-Theorem shi_lem_1 : Statements.lemma_1.
-Proof.
-  intros H H_ge_1. split; [intros N N_pos%(INR_le 1); repeat split | intros n n_pos%(INR_le 1)].
-  - apply eta_powers_lower; lra || easy.
-  - etransitivity; [apply eta_powers_upper; lra || easy |]. monotone. clear_denominators. lra.
-  - intros n n_in%in_range. now apply eta_weight_le.
-  - now apply eta_squares.
-  - exists (1 + 1 / H). split; [now apply eta_uses_converge | lra].
-Qed.
-
 Theorem book_3_a : Statements.proposition_3_a.
 Proof.
   intros H a N n H_ge_1 [a_nonneg a_le] N_pos%(INR_le 1) n_pos%(INR_le 1).
   repeat split;
     auto using eta_weights_total, eta_powers_lower, eta_powers_upper, eta_squares_sharp, eta_uses_converge.
+Qed.
+
+Theorem shi_lem_1 : Statements.lemma_1.
+Proof.
+  intros H H_ge_1. split; [intros N N_pos; repeat split | intros n n_pos].
+  - apply (book_3_a H a N N); lra.
+  - etransitivity; [apply (book_3_a H a N N); lra |]. monotone. clear_denominators. lra.
+  - intros n n_in%in_range. now apply eta_weight_le.
+  - now apply eta_squares, (INR_le 1).
+  - exists (1 + 1 / H). split; [apply (book_3_a H 1 n n) |]; lra.
 Qed.
 
 Example shi_lem_1_witness : \sum_(n in range 1 40) eta_weight 2%nat n 40 ^ 2 <= 1 / 10.
