@@ -63,13 +63,13 @@ def test_the_ledger_filters_by_chapter_level_and_verdict(reader, claims, mode, w
 
 
 @VIEWS
-def test_the_graph_leads_to_a_box_and_its_badge_to_the_check(reader, mode, width):
-    page = open_page(reader, "chapters/03-online-q-learning/index.html", mode, width)
-    page.locator(".dependencies a[*|href$='#shi-lem-1']").click()
-    page.wait_for_url("**#shi-lem-1")
-    page.locator("#shi-lem-1 .status a").first.click()
-    page.wait_for_url("**#check-shi-lem-1-*")
-    assert "Lemma 1" in page.locator(".evidence-fold[open]:has(:target)").inner_text()
+def test_the_graph_leads_to_a_box_its_badge_to_coq_and_a_name_to_its_definition(reader, mode, width):
+    page = open_page(reader, "chapters/05-model-based-offline/index.html", mode, width)
+    page.locator(".dependencies a[*|href$='#shi-thm-8']").click()
+    page.wait_for_url("**#shi-thm-8")
+    page.locator("#shi-thm-8 .status a").first.click()
+    page.wait_for_url("**#check-shi-thm-8-*")
+    assert "Theorem 8" in page.locator(".evidence-fold[open]:has(:target)").inner_text()
     page.locator(":target .coq a", has_text="range").first.click()
     page.wait_for_url("**/definitions.html#coq-Finite.range")
 
