@@ -55,6 +55,7 @@ parts:
         sections:
           - file: chapters/06-robust-generative/algorithm
           - file: chapters/06-robust-generative/span
+          - file: chapters/06-robust-generative/one-step
           - file: chapters/06-robust-generative/upper-tv
           - file: chapters/06-robust-generative/upper-chi-square
           - file: chapters/06-robust-generative/lower-tv
