@@ -22,8 +22,7 @@ End Inquiry.
     [1 / 8]. Then any bound on its expected number of draws, for all the models, is at least [draws].
     A probability or a mean over an unlimited run is the supremum of those over [n] rounds, so each is
     bounded for every [n]. *)
-Definition needs_draws {S A : finite} {gamma I} (U : ball S) (M : I -> mdp S A gamma) (epsilon draws : R) :
-  Prop :=
+Definition needs_draws {S A : finite} {gamma I} (U : ball S) (M : I -> mdp S A gamma) epsilon draws : Prop :=
   forall ask (learn : learner (answers S A) (policy S A)) (budget : R),
   let run i n := inquiry (kernel (M i)) ask n [] in
   let misses i pi := exists s, robust_V_star U (M i) s - robust_value U (M i) pi s > epsilon in

@@ -74,9 +74,9 @@ Section Inquiry.
                      <= E[r ~ inquiry P halted n past](success (fst r)).
     Proof.
       intros quota_pos price_nonneg success_range. pose proof (Rinv_0_lt_compat _ quota_pos) as rate_pos.
-      assert (stops : forall past b, E[r ~ certainly (past, b : bool)](success (fst r)
-        - / quota * bill price (fst r))
-                                     <= E[r ~ certainly (past, b)](success (fst r))).
+      assert (stops : forall past (b : bool),
+        E[r ~ certainly (past, b)](success (fst r) - / quota * bill price (fst r))
+        <= E[r ~ certainly (past, b)](success (fst r))).
       { intros past b. rewrite !E_certainly. cbn [fst]. generalize (bill_nonneg price past price_nonneg). nra.
         }
       induction n as [| n IH]; intros past; cbn [inquiry]; [apply stops |].

@@ -1,4 +1,4 @@
-(** Deciding equality, and the law of a choice between one right action and the others. *)
+(** Choices with one right answer: deciding equality, single masses, and sums with one or two terms. *)
 From Thesis Require Export Math.Expectation.
 
 Lemma if_same {X Y} (x : X) (yes no : Y) : (if same x x then yes else no) = yes.

@@ -85,6 +85,12 @@ Proof.
   intros h h_range%in_range. rewrite (range_cons h), S_INR by lia. cbn [sum]. specialize (e_range h). nra.
 Qed.
 
+Lemma ln_2_le : ln 2 <= 3 / 4.
+Proof.
+  transitivity (ln ((35 / 32) ^ 8)); [monotone |]. rewrite ln_pow by lra.
+  generalize (ln_le_tangent (35 / 32)). cbn [INR]. lra.
+Qed.
+
 Section Hard.
   Context (S : finite) (H : nat) (epsilon mu_0 : R).
   Hypotheses (H_large : 12 <= H) (two_states : 2 <= #|S|).
@@ -168,8 +174,7 @@ Section Hard.
       intros many. apply Rle_ge. etransitivity; [| apply loss_adds_up; lia].
       destruct (late_mistakes H wrong wrong_range 1%nat) as [_ cheapest]; [lia |].
       change (sum (range 1 H) wrong) with (mistakes (range 1 H) theta pi) in cheapest.
-      assert (square : H / 8 * (H / 24) <= mistakes (range 1 H) theta pi * (mistakes (range 1 H) theta pi
-        - 1)) by monotone.
+      set (m := mistakes _ _ _) in *. assert (square : H / 8 * (H / 24) <= m * (m - 1)) by monotone.
       pose proof fall_rates as rates. pose proof gap_range as gap_pos. change (INR 1) with 1.
       transitivity (5 / 8 * (gap / 4 * (H ^ 2 / 384))); [| monotone].
       transitivity (5 / 3 * epsilon); [| apply Req_le; unfold gap; field]; lra.
@@ -183,13 +188,38 @@ Section Hard.
     transitivity ((p - q) ^ 2 / (1 / 2 * (1 / 8 / H)));
       [monotone | apply Req_le; unfold p, q, gap; field; lra].
   Qed.
-End Hard.
 
-Lemma ln_2_le : ln 2 <= 3 / 4.
-Proof.
-  transitivity (ln ((35 / 32) ^ 8)); [monotone |]. rewrite ln_pow by lra.
-  generalize (ln_le_tangent (35 / 32)). cbn [INR]. lra.
-Qed.
+  Lemma hard_coverage theta C : mu_0 = 2 / (#|S| * C) -> 0 < C ->
+    let d_star := pair_occupancy (M theta) (certainly (first S)) (pure (fun h => fall_choice (theta h))) in
+    let d_b := pair_occupancy (M theta) (mu mu_0) (fun _ _ => fair) in
+    least (fun c => for_all h in range 1 H, covers_clipped c (d_star h) (d_b h)) C.
+  Proof.
+    intros mu_eq C_pos. pose proof fall_rates as rates.
+    pose proof (fun h => step_coverage H hard_ranges theta C h mu_eq C_pos ltac:(lra)) as each_step.
+    assert (first_step : In 1%nat (range 1 H)) by (apply in_range; split; [| apply INR_le]; cbn; lia || lra).
+    split; [intros h h_in; now apply each_step |].
+    intros c covered. now apply (each_step _ first_step), covered.
+  Qed.
+
+  Lemma some_string_defeats (K : nat) code learn :
+    let data theta := iid (episode (M theta) (mu mu_0) (fun _ _ => fair)) K in
+    K * H * (mu_0 * (2 ^ 30 * epsilon ^ 2 / H ^ 3)) <= H / 32 -> NoDup code -> exp (H / 8) <= #|code| ->
+    (for_all x in code, for_all y in code, x <> y -> H / 4 <= hamming (range 1 H) x y) ->
+    exists theta, In theta code /\
+      1 / 4 <= Pr[pi ~ learn on data theta](H / 8 <= @mistakes S (range 1 H) theta pi).
+  Proof.
+    intros data few no_repeat size apart. set (fails theta pi := H / 8 <= @mistakes S (range 1 H) theta pi).
+    destruct (fano code data (data (fun _ => false)) fails learn (H / 32)) as (theta & theta_in & seldom).
+    - generalize (exp_pos (H / 8)). lra.
+    - exact no_repeat.
+    - intros theta _. eapply kl_weaken; [eapply kl_iid, (kl_episode H hard_ranges) |].
+      pose proof row_information as row. etransitivity; [| exact few]. rewrite <- Rmult_assoc. monotone.
+    - intros theta theta_in other other_in differ pi. specialize (apart theta theta_in other other_in differ).
+      generalize (hamming_le_mistakes (range 1 H) theta other pi). unfold fails. lra.
+    - exists theta. split; [exact theta_in |]. apply ln_le in size; [rewrite ln_exp in size | positivity].
+      fold (fails theta). pose proof ln_2_le as ln_2_small. clear - seldom size ln_2_small H_large. nra.
+  Qed.
+End Hard.
 
 Theorem shi_thm_5 : Statements.theorem_5.
 Proof.
@@ -198,36 +228,18 @@ Proof.
   assert (mu_range : 0 < mu_0 <= 1 / 4).
   { unfold mu_0. split; [positivity |].
     transitivity (2 / (#|S| * (8 / #|S|))); [monotone | apply Req_le; field; lra]. }
-  pose proof (hard_ranges S H epsilon mu_0 H_large two_states epsilon_range mu_range) as ranges.
-  set (p := _ + _) in ranges. set (q := _ - _) in ranges. set (M := episodic_fall S H mu_0 p q).
+  set (gap := 4096 * epsilon / H ^ 2).
+  set (M := episodic_fall S H mu_0 (1 - 1 / 4 / H + gap) (1 - 1 / 4 / H - gap)).
   destruct (gilbert_varshamov (range 1 H)) as (code & no_repeat & size & apart);
     [apply seq_NoDup | rewrite size_range in *; try lra ..].
   exists (map M code), (fun _ => fall_reward), (certainly (first S)), (mu mu_0), (fun _ _ => fair). split.
   - intros _ (theta & <- & _)%in_map_iff. split; [reflexivity |].
-    exists (fun h => fall_choice (theta h)). split; [now apply hard_optimal |].
-    assert (rare_falls : H * (1 - p) <= 1 / 2)
-      by (generalize (fall_rates H epsilon mu_0 H_large epsilon_range mu_range); unfold p; lra).
-    pose proof (fun h => step_coverage H ranges theta C h eq_refl C_pos rare_falls) as each_step.
-    assert (first_step : In 1%nat (range 1 H)) by (apply in_range; split; [| apply INR_le]; cbn; lia || lra).
-    split; [intros h h_in; now apply each_step | intros c covered; now apply (each_step _ first_step),
-      covered].
-  - intros K learn few. set (data theta := iid (episode (M theta) (mu mu_0) (fun _ _ => fair)) K).
-    destruct (fano code data (data (fun _ => false)) (fun theta pi => H / 8
-      <= mistakes (range 1 H) theta pi) learn (H / 32))
-      as (theta & theta_in & seldom); [generalize (exp_pos (H / 8)); lra | exact no_repeat | | |].
-    + intros theta _. eapply kl_weaken; [eapply kl_iid, (kl_episode H ranges) |]. rewrite <- Rmult_assoc.
-      pose proof (row_information S H epsilon mu_0 H_large two_states epsilon_range mu_range) as row.
-      red in ranges.
-      etransitivity;
-        [apply Rmult_le_compat, Rmult_le_compat_l, row; [positivity | positivity | exact few | lra] |].
-      apply Req_le. unfold mu_0. field. lra.
-    + intros theta theta_in other other_in differ pi.
-      generalize (apart theta theta_in other other_in differ),
-        (hamming_le_mistakes (range 1 H) theta other pi). lra.
-    + exists (M theta). split; [now apply in_map |]. apply Rle_ge. apply ln_le in size; [| positivity].
-      rewrite ln_exp in size.
-      etransitivity; [| apply Pr_output_monotone; intros pi; rewrite !E_certainly; now apply mistakes_cost].
-      fold (data theta). pose proof ln_2_le as ln_2_small. clear - seldom size ln_2_small H_large. nra.
+    exists (fun h => fall_choice (theta h)). split; [now apply hard_optimal | now apply hard_coverage].
+  - intros K learn few.
+    destruct (some_string_defeats S H epsilon mu_0) with K code learn as (theta & theta_in & often); auto.
+    + etransitivity; [apply Rmult_le_compat_r, few; positivity | apply Req_le; unfold mu_0; field; lra].
+    + exists (M theta). split; [now apply in_map |]. apply Rle_ge, (Rle_trans _ _ _ often).
+      apply Pr_output_monotone; intros pi. rewrite !E_certainly. now apply mistakes_cost.
 Qed.
 
 (** With two states and twelve steps, a thousand episodes are too few for the accuracy [10^-5]. *)

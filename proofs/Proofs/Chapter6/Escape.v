@@ -67,9 +67,9 @@ Section Levels.
   Lemma levels_rise y z : 0 <= y <= z -> floor_value y <= floor_value z /\ goal_value y <= goal_value z.
   Proof.
     intros y_range. assert (falls : lead z <= lead y) by (unfold lead; monotone).
-    assert (by_lead : forall x, 0 <= x -> floor_value x = (1 - (1 - gamma + gamma * leak) * lead x)
-      / (1 - gamma) /\
-                                          goal_value x = (1 - gamma * leak * lead x) / (1 - gamma)).
+    assert (by_lead : forall x, 0 <= x ->
+      floor_value x = (1 - (1 - gamma + gamma * leak) * lead x) / (1 - gamma) /\
+      goal_value x = (1 - gamma * leak * lead x) / (1 - gamma)).
     { intros x x_nonneg. unfold goal_value, floor_value, lead. split; field; positivity. }
     destruct (by_lead y ltac:(lra)) as [-> ->], (by_lead z ltac:(lra)) as [-> ->].
     split; monotone; apply Rplus_le_compat_l, Ropp_le_contravar; monotone.

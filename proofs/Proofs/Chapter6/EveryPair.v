@@ -44,8 +44,8 @@ Section OneCopy.
     pose proof (kl_inquiry _ _ (halted ask at_copy quota) _ (kl_blank a) n []) as close.
     apply (fun close => pinsker _ close (fun r => names_range a (fst r))) in close.
     rewrite E_plus. fold (run blank) (run (world a)) in close. change (bill (price a) []) with 0 in close.
-    generalize (pow2_ge_0 (E[r ~ run (world a)](names a (fst r)) - E[r ~ run blank](names a (fst r)) - 1
-      / 4)). lra.
+    set (there := E (run (world a)) _) in *. set (here := E[r ~ run blank](names a (fst r))) in *.
+    generalize (pow2_ge_0 (there - here - 1 / 4)). lra.
   Qed.
 
   Lemma halted_often_wrong : \sum_(a in A) E[r ~ run (world a)](names a (fst r)) <= 3 / 4 * #|A|.
