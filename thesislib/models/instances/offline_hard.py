@@ -13,11 +13,8 @@ Start and end
 The default ``theta`` is 1, so that an estimate of 0 everywhere, whose ties go to action 0, is not optimal by luck.
 """
 
-from fractions import Fraction
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from thesislib.models.arguments import Floats, check_indices, check_int, check_number
 from thesislib.models.mdp import MDP
@@ -25,37 +22,35 @@ from thesislib.models.mdp import MDP
 _ROUNDING = 1 + 1e-12  # lets a parameter sit on the end of its range
 
 
-def hard_kernel(p: Any, q: Any, rate: Any, mu0: Any, theta: int = 1) -> NDArray[Any]:
+def hard_kernel(p: float, q: float, rate: float, mu0: float, theta: int = 1) -> Floats:
     """Return the kernel ``(2, 2, 2)`` on states 0 and 1: (C.58) with ``rate`` = c_1 / H, or (C.113) with 1 - gamma.
-
-    It only adds and multiplies, so it takes fractions and symbols too.
 
     >>> hard_kernel(p=0.75, q=0.25, rate=0.5, mu0=0.5)[0]
     array([[0.625, 0.375],
            [0.875, 0.125]])
     """
     stay = (q, p) if theta else (p, q)
-    to_zero = [[x + (1 - x) * mu0 for x in stay], [0 * mu0, 2 * rate * mu0]]
+    to_zero = [[x + (1 - x) * mu0 for x in stay], [0, 2 * rate * mu0]]
     return np.array([[[x, 1 - x] for x in row] for row in to_zero])
 
 
-def discounted_odds(gamma: Any, epsilon: Any) -> tuple[Any, Any]:
-    """Return p and q of (C.114). Fractions and symbols stay exact.
+def discounted_odds(gamma: float, epsilon: float) -> tuple[float, float]:
+    """Return p and q of (C.114).
 
-    >>> discounted_odds(Fraction(3, 4), Fraction(1, 14))
-    (Fraction(5, 6), Fraction(2, 3))
+    >>> discounted_odds(0.875, 0.25)
+    (0.9375, 0.8125)
     """
     shift = 14 * (1 - gamma) ** 2 * epsilon / gamma
     return gamma + shift, gamma - shift
 
 
-def episodic_odds(H: Any, epsilon: Any) -> tuple[Any, Any]:
-    """Return p and q of (C.59), with c_1 = 1/4 and c_2 = 4096. Fractions and symbols stay exact.
+def episodic_odds(H: int, epsilon: float) -> tuple[float, float]:
+    """Return p and q of (C.59), with c_1 = 1/4 and c_2 = 4096.
 
-    >>> episodic_odds(2, Fraction(1, 2**14))
-    (Fraction(15, 16), Fraction(13, 16))
+    >>> episodic_odds(2, 2**-14)
+    (0.9375, 0.8125)
     """
-    centre, shift = 1 - Fraction(1, 4) / H, 4096 * epsilon / H**2
+    centre, shift = 1 - 0.25 / H, 4096 * epsilon / H**2
     return centre + shift, centre - shift
 
 
