@@ -114,27 +114,35 @@ Proof.
   replace ((1 / N) ^ 2) with (1 / N / N) by (field; lra). monotone. clear_denominators. nra.
 Qed.
 
+Lemma clipped_moments {S : finite} (p : distr S) V (N : nat) L b :
+  1 <= N -> 0 <= L -> (forall s, 0 <= V s) -> forall level, 0 <= level <= b ->
+  let W := clip V level in
+  likely (iid p N) (4 * exp (- L)) (fun xs =>
+    Rabs (E (empirical xs) W - E p W) <= b * sqrt (L / N) /\
+    Rabs (sd (empirical xs) W - sd p W) <= b * (3 / 2 * sqrt (L / N))).
+Proof.
+  intros N_pos L_nonneg V_nonneg level level_range W. assert (ratio : 0 <= L / N) by positivity.
+  pose proof (clip_range V V_nonneg (proj1 level_range)) as clipped. fold W in clipped.
+  pose proof (proj1 (shi_lem_46 S W N N_pos) p L L_nonneg) as deviation%likely_iff.
+  apply (likely_impl (likely_and (hoeffding_abs p N ltac:(lra) _ _ _ L clipped) deviation)); [lra |].
+  intros xs [mean_close sd_close]. apply span_le in clipped.
+  split; (etransitivity; [eassumption |]); monotone.
+  apply sqrt_le_of_square; [positivity |]. rewrite Rpow_mult_distr, pow2_sqrt; lra.
+Qed.
+
 Theorem book_6_g : Statements.proposition_6_g.
 Proof.
   intros S p gamma sigma L V N gamma_range sigma_nonneg L_ge N_pos V_range. apply likely_iff.
   set (b := 1 / (1 - gamma)) in *. assert (b_pos : 0 < b) by (unfold b; positivity). set (x := sqrt (L / N)).
   pose proof (fun s => proj1 (V_range s)) as V_nonneg.
   set (J := fun xs alpha => Rabs (sd (empirical xs) (clip V alpha) - sd p (clip V alpha))).
-  assert (each : forall level, 0 <= level <= b -> likely (iid p N) (4 * exp (- L)) (fun xs =>
-    Rabs (E (empirical xs) (clip V level) - E p (clip V level)) <= b * x /\ J xs level <= b * (3 / 2 * x))).
-  { intros level level_range. pose proof (clip_range V V_nonneg (proj1 level_range)) as clipped.
-    pose proof (proj1 (shi_lem_46 S (clip V level) N N_pos) p L ltac:(lra)) as deviation%likely_iff.
-    apply (likely_impl (likely_and (hoeffding_abs p N ltac:(lra) _ _ _ L clipped) deviation)); [lra |].
-    intros xs [mean_close sd_close]. apply span_le in clipped.
-    split; (etransitivity; [eassumption |]); unfold x; monotone.
-    apply sqrt_le_of_square; [positivity |]. rewrite Rpow_mult_distr, pow2_sqrt by positivity.
-    enough (0 <= L / N) by lra. positivity. }
+  pose proof (clipped_moments p V N L b N_pos ltac:(lra) V_nonneg) as each. cbv zeta in each. fold x in each.
   apply (likely_impl (on_a_grid _ N b _ _ N_pos (Rlt_le _ _ b_pos) each)); [lra |].
   intros xs grid. destruct (shi_lem_40 _ (empirical xs) sigma V) as (f_le & f_top & _); auto.
   destruct (shi_lem_40 _ p sigma V) as (g_le & g_top & _); auto.
   apply (maxima_close _ _ _ _ _ _ f_le f_top g_le g_top). intros alpha alpha_range.
-  destruct (grid alpha)
-    as (level & near & mean_close & sd_close); [generalize (extremes_range V V_range); lra |].
+  destruct (grid alpha) as (level & near & mean_close & sd_close).
+  { generalize (extremes_range V V_range). lra. }
   assert (cell : b * (1 / N) <= b * x) by (monotone; apply inverse_le_root; lra).
   assert (mean_gap : Rabs (E (empirical xs) (clip V alpha) - E p (clip V alpha)) <= 3 / 2 * (b * x)).
   { generalize (E_clip_close p (empirical xs) V alpha level). lra. }
@@ -146,9 +154,9 @@ Proof.
   - rewrite !(sqrt_mult_alt sigma) by easy. unfold J, sd in sd_gap. rewrite Rabs_le_iff in *.
     revert mean_gap sd_gap. generalize (sqrt_pos sigma). clear. nra.
   - transitivity (b * x * (3 * sqrt (1 + sigma))).
-    + unfold x. monotone. generalize (pow2_sqrt sigma), (pow2_sqrt (1 + sigma)), (sqrt_pos (1 + sigma)).
-      generalize (pow2_ge_0 (2 * sqrt sigma - 2)). clear - sigma_nonneg.
-      intros ? ?%(fun f => f sigma_nonneg) ?. nra.
+    + unfold x. monotone.
+      generalize (pow2_sqrt sigma sigma_nonneg), (pow2_sqrt (1 + sigma)), (sqrt_pos (1 + sigma)).
+      generalize (pow2_ge_0 (2 * sqrt sigma - 2)). clear - sigma_nonneg. nra.
     + replace ((1 + sigma) * L / N) with ((1 + sigma) * (L / N)) by lra. rewrite sqrt_mult_alt by lra.
       unfold b, x. lra.
 Qed.

@@ -111,6 +111,75 @@ Proof.
     lra.
 Qed.
 
+(** Lemmas 44, 46 and 47, each with a third of the risk, and with their logarithms replaced by [3 ln Y]. *)
+Section Events.
+  Context {S A : finite} {gamma : R} (M : mdp S A gamma) (sigma delta : R) (N : nat).
+  Let Y := #|S| * #|A| * N / ((1 - gamma) * delta).
+  Let x := sqrt (3 * ln Y / N).
+  Let y := x / (1 - gamma).
+  Hypotheses (gamma_range : 0 < gamma < 1) (sigma_range : 0 < sigma < 1) (third : 0 < delta / 3 < 1).
+  Hypotheses (N_pos : 1 <= N) (N_le_Y : N <= Y) (Y_large : 162 <= Y) (y_small : y <= 1).
+
+  Lemma log_absorbed l : l <= 3 * ln Y -> l <= N /\ sqrt (l / N) <= x /\ l / (N * (1 - gamma)) <= x * y.
+  Proof.
+    intros l_le. assert (log_large : 2 <= ln Y) by (apply ln_ge_2; lra).
+    assert (ratio : l / N <= x ^ 2) by (unfold x; rewrite pow2_sqrt by positivity; monotone).
+    assert (x_nonneg : 0 <= x) by apply sqrt_pos.
+    assert (x_le : x <= 1) by (transitivity y; [unfold y; transitivity (x / 1); monotone | lra]).
+    repeat split; [| unfold x; monotone |].
+    - transitivity (l / N * N); [right; field; lra |]. transitivity (1 * N); monotone.
+      clear - ratio x_le x_nonneg. nra.
+    - transitivity (l / N / (1 - gamma)); [right; field; lra |].
+      transitivity (x ^ 2 / (1 - gamma)); [monotone | unfold y; lra].
+  Qed.
+
+  Variable pi_star : S -> A.
+  Hypothesis optimal : robust_optimal (TV sigma) M (pure pi_star).
+  Let V := robust_V_star (TV sigma) M.
+
+  Lemma optimum_event : likely (draws M N) (delta / 3) (fun D => forall s,
+    let p := kernel M s (pi_star s) in step_error (TV sigma) p (D s (pi_star s)) V <= 2 * x * sd p V + x * y).
+  Proof.
+    destruct (log_absorbed (ln (18 * #|S| * #|A| * N / (delta / 3)))) as (N_large & root_le & square_le).
+    { apply (log_le_thrice Y (54 * (1 - gamma))); [unfold Y; field | ..]; lra. }
+    pose proof (shi_lem_44 _ _ _ M sigma _ pi_star N sigma_range third N_pos optimal N_large) as event.
+    apply likely_iff in event. apply (likely_impl event); [lra |]. intros D close s p.
+    apply (Rle_trans _ _ _ (proj1 (close s))). fold p V. monotone.
+  Qed.
+
+  Lemma deviation_event : likely (draws M N) (delta / 3) (fun D => forall s,
+    Rabs (sd (empirical (D s (pi_star s))) V - sd (kernel M s (pi_star s)) V) <= 2 * y).
+  Proof.
+    pose proof (robust_V_star_range (TV_centred sigma ltac:(lra)) M) as V_range. fold V in V_range.
+    pose proof (proj2 (shi_lem_46 _ V N N_pos) _ _ M pi_star _ third (fun s => proj1 (V_range s))) as event.
+    apply likely_iff in event. apply (likely_impl event); [lra |]. set (l := ln _). intros D close s.
+    destruct (log_absorbed l) as (_ & root_le & _).
+    { apply (log_le_thrice Y (6 * (1 - gamma) / N)); [unfold Y; field; lra | lra | split; [positivity |]].
+      transitivity (6 * (1 - gamma) / 1); monotone. }
+    apply (Rle_trans _ _ _ (close s)). replace (2 * _ * l / N) with (2 * norm V ^ 2 * (l / N)) by lra.
+    rewrite sqrt_mult_alt by positivity. transitivity (2 * (1 / (1 - gamma)) * x); [| unfold y; lra].
+    apply Rmult_le_compat; [positivity .. | | exact root_le].
+    assert (norm_small : norm V <= 1 / (1 - gamma)) by (apply norm_le; intros z; specialize (V_range z); lra).
+    pose proof (norm_nonneg V) as nonneg. apply sqrt_le_of_square; [lra |]. clear - norm_small nonneg. nra.
+  Qed.
+
+  Lemma output_event : likely (draws M N) (delta / 3) (fun D => forall pi,
+    let M_hat := estimated M D in
+    robust_loss (TV sigma) M_hat pi <= x * y -> forall s,
+    step_error (TV sigma) (kernel M s (pi s)) (D s (pi s)) (robust_value (TV sigma) M_hat (pure pi))
+    <= 2 * x * sd (kernel M s (pi s)) (robust_V_star (TV sigma) M_hat) + 9 * x * y).
+  Proof.
+    destruct (log_absorbed (ln (54 * #|S| * #|A| * N ^ 2 / ((1 - gamma) * (delta / 3)))))
+      as (N_large & root_le & square_le).
+    { apply (log_le_thrice Y (162 * N)); [unfold Y; field | ..]; lra. }
+    pose proof (shi_lem_47 _ _ _ M sigma _ N sigma_range third N_pos N_large) as event%likely_iff.
+    apply (likely_impl event); [lra |]. cbv zeta. intros D close pi planned s.
+    specialize (close pi (x ^ 2 / (2 * gamma)) s).
+    replace (2 * gamma * _ / _) with (x * y) in close by (unfold y; field; lra).
+    apply (Rle_trans _ _ _ (proj1 (close planned))). rewrite Rplus_assoc. apply Rplus_le_compat; monotone.
+  Qed.
+End Events.
+
 Theorem shi_thm_10r : Statements.theorem_10r.
 Proof.
   intros S A gamma M sigma delta epsilon N T m L.
@@ -121,53 +190,23 @@ Proof.
   { replace (_ * Y) with (1 * #|S| * #|A| * N / delta) by (unfold Y; field; lra).
     etransitivity; [| apply log_argument_ge]; lra. }
   destruct (tv_sample_size (1 - gamma) m epsilon Y N) as (Y_large & y_small & total); auto; [lra |].
-  fold L in y_small, total. assert (L_large : 2 <= L) by (apply ln_ge_2; lra).
-  set (x := sqrt (3 * L / N)) in *.
-  assert (x_square : x ^ 2 = 3 * L / N) by (apply pow2_sqrt; positivity).
-  assert (x_nonneg : 0 <= x) by apply sqrt_pos.
-  assert (rate : forall l, l <= 3 * L -> l <= N /\ sqrt (l / N) <= x /\ l / (N * (1 - gamma)) <= x *
-    (x / (1 - gamma))).
-  { intros l l_le. assert (ratio : l / N <= x ^ 2) by (rewrite x_square; monotone).
-    assert (x_le : x <= 1) by (transitivity (x / (1 - gamma)); [transitivity (x / 1); monotone | lra]).
-    repeat split; [| unfold x; monotone |].
-    - transitivity (l / N * N); [right; field; lra |]. transitivity (1 * N); monotone.
-      clear - ratio x_le x_nonneg. nra.
-    - transitivity (l / N / (1 - gamma)); [right; field; lra |].
-      transitivity (x ^ 2 / (1 - gamma)); monotone. }
-  assert (N_le_Y : N <= Y) by (clear - N_le Y_large gamma_range; nra).
-  assert (third : 0 < delta / 3 < 1) by lra. destruct (optimal_choice TV_ok M) as [pi_star optimal].
-  destruct (rate (ln (18 * #|S| * #|A| * N / (delta / 3)))) as (N_44 & x_44 & square_44).
-  { apply (log_le_thrice Y (54 * (1 - gamma))); [unfold Y; field | ..]; lra. }
-  destruct (rate (ln (2 * #|S| * #|A| / (delta / 3)))) as (_ & x_46 & _).
-  { apply (log_le_thrice Y (6 * (1 - gamma) / N)); [unfold Y; field; lra | lra | split; [positivity |]].
-    transitivity (6 * (1 - gamma) / 1); monotone. }
-  destruct (rate (ln (54 * #|S| * #|A| * N ^ 2 / ((1 - gamma) * (delta / 3))))) as (N_47 & x_47 & square_47).
-  { apply (log_le_thrice Y (162 * N)); [unfold Y; field | ..]; lra. }
-  pose proof (robust_V_star_range TV_ok M) as V_range.
-  pose proof (shi_lem_44 _ _ _ M sigma _ pi_star N sigma_range third N_pos optimal N_44)
-    as first_event%likely_iff.
-  pose proof (proj2 (shi_lem_46 _ _ N N_pos) _ _ M pi_star _ third (fun s => proj1 (V_range s)))
-    as second_event%likely_iff.
-  pose proof (shi_lem_47 _ _ _ M sigma _ N sigma_range third N_pos N_47) as third_event%likely_iff.
-  apply likely_iff, (likely_impl (likely_and first_event (likely_and second_event third_event))); [lra |].
-  clear first_event second_event third_event. intros D (at_optimum & sd_close & at_output) pi output.
-  assert (planned : robust_loss (TV sigma) (estimated M D) pi <= x * (x / (1 - gamma))).
-  { transitivity (L / N / (1 - gamma));
-      [| transitivity (L / (N * (1 - gamma))); [right; field | apply rate]; lra].
-    destruct output as [-> | accurate]; [| exact accurate].
+  assert (L_large : 2 <= L) by (apply ln_ge_2; lra). destruct (optimal_choice TV_ok M) as [pi_star optimal].
+  assert (N_le_Y : N <= Y) by (clear - N_le Y_large gamma_range; nra). eapply likely_iff, likely_impl.
+  { eapply likely_and; [apply (optimum_event M sigma delta N) with (pi_star := pi_star) | eapply likely_and;
+      [apply (deviation_event M sigma delta N) with (pi_star := pi_star)
+      | apply (output_event M sigma delta N)]].
+    all: fold Y; assumption || lra. }
+  { lra. }
+  cbv zeta. fold Y. set (x := sqrt (3 * ln Y / N)) in *.
+  intros D (at_optimum & sd_close & at_output) pi output.
+  assert (planned : robust_loss (TV sigma) (estimated M D) pi <= L / N / (1 - gamma)).
+  { destruct output as [-> | accurate]; [| exact accurate].
     destruct T_large as [T_large%(enough_sweeps TV_ok M D) | T_large%(enough_tv_sweeps M sigma D)]; try lra.
     all: apply (Rle_trans _ _ _ T_large); monotone. }
-  etransitivity; [| exact total].
-  apply (tv_loss_le sigma x) with D pi_star; auto; [lra | |]; intros s p; [split |].
-  - apply (Rle_trans _ _ _ (proj1 (at_optimum s))). fold p. monotone.
-  - apply (Rle_trans _ _ _ (sd_close s)). set (V := robust_V_star _ _) in *.
-    set (l := ln (2 * _ * _ / _)) in *.
-    replace (2 * _ * l / N) with (2 * norm V ^ 2 * (l / N)) by lra. rewrite sqrt_mult_alt by positivity.
-    transitivity (2 * (1 / (1 - gamma)) * x); [| lra]. apply Rmult_le_compat; [positivity .. | | exact x_46].
-    assert (norm_small : norm V <= 1 / (1 - gamma)) by (apply norm_le; intros z; specialize (V_range z); lra).
-    pose proof (norm_nonneg V) as nonneg. apply sqrt_le_of_square; [lra |]. clear - norm_small nonneg. nra.
-  - specialize (at_output pi (x ^ 2 / (2 * gamma)) s). cbv zeta in at_output.
-    replace (2 * gamma * _ / _) with (x * (x / (1 - gamma))) in at_output by (field; lra).
-    apply (Rle_trans _ _ _ (proj1 (at_output planned))). fold p. rewrite Rplus_assoc.
-    apply Rplus_le_compat; monotone.
+  assert (small : L / N / (1 - gamma) <= x ^ 2 / (1 - gamma)).
+  { unfold x. fold L. rewrite pow2_sqrt by positivity. monotone. }
+  etransitivity; [| exact total]. apply (tv_loss_le sigma x) with D pi_star; auto; try lra.
+  - apply sqrt_pos.
+  - intros s. split; [apply at_optimum | apply sd_close].
+  - apply at_output. lra.
 Qed.

@@ -88,6 +88,54 @@ Proof.
   assert (w ^ 2 * n <= 1 ^ 2 * n /\ 1 * (1 / 2) <= (1 + sigma) * ln Y) by (split; monotone). lra.
 Qed.
 
+(** Lemmas 50 and 51, each with half the risk, and with their logarithms replaced by [3 ln Y]. *)
+Section Events.
+  Context {S A : finite} {gamma : R} (M : mdp S A gamma) (sigma delta : R) (N : nat).
+  Let U : ball S := ChiSquare sigma.
+  Let Y := #|S| * #|A| * N / delta.
+  Let z := sqrt ((1 + sigma) * (3 * ln Y) / N).
+  Hypotheses (gamma_range : 1 / 4 <= gamma < 1) (sigma_pos : 0 < sigma) (half : 0 < delta / 2 < 1).
+  Hypotheses (N_pos : 1 <= N) (N_le_Y : N <= Y) (Y_large : 162 <= Y) (z_small : z <= 1 / 30).
+
+  Let log_absorbed l :
+    l <= 3 * ln Y -> sqrt (2 * (1 + sigma) * l / ((1 - gamma) ^ 2 * N)) <= 3 / 2 * (z / (1 - gamma)).
+  Proof. intros l_le. etransitivity; [apply doubled_rate; lra |]. unfold z. monotone. Qed.
+
+  Lemma planning_small : ln Y / N / (1 - gamma) <= z / 2 / (1 - gamma) /\
+    sqrt (sigma * (ln Y / N / (2 * gamma)) / (1 - gamma) ^ 2) <= z / (1 - gamma).
+  Proof.
+    assert (log_large : 2 <= ln Y) by (apply ln_ge_2; lra). assert (z_nonneg : 0 <= z) by apply sqrt_pos.
+    assert (z_square : z ^ 2 = (1 + sigma) * (3 * ln Y) / N) by (apply pow2_sqrt; positivity).
+    assert (ratios : 0 <= ln Y / N /\ 0 <= sigma * (ln Y / N)) by positivity. split.
+    - monotone. clear - z_square ratios z_small z_nonneg. nra.
+    - rewrite sqrt_div_alt, sqrt_pow2 by positivity. monotone. apply sqrt_le_of_square; [easy |].
+      transitivity (sigma * (ln Y / N / (1 / 2))); monotone.
+  Qed.
+
+  Lemma fixed_policy_event pi : likely (draws M N) (delta / 2) (fun D => forall s,
+    step_error U (kernel M s (pi s)) (D s (pi s)) (robust_value U M (pure pi)) <= 6 * (z / (1 - gamma))).
+  Proof.
+    pose proof (shi_lem_50 _ _ _ M sigma _ pi N sigma_pos half N_pos) as event%likely_iff.
+    apply (likely_impl event); [lra |]. set (l := ln _). intros D close s. apply (Rle_trans _ _ _ (close s)).
+    enough (l_le : l <= 3 * ln Y) by (apply log_absorbed in l_le; lra).
+    apply (log_le_thrice Y 48); [unfold Y; field | ..]; lra.
+  Qed.
+
+  Lemma learned_policy_event : likely (draws M N) (delta / 2) (fun D => forall pi,
+    robust_loss U (estimated M D) pi <= ln Y / N / (1 - gamma) -> forall s,
+    step_error U (kernel M s (pi s)) (D s (pi s)) (robust_value U (estimated M D) (pure pi))
+    <= 45 / 2 * (z / (1 - gamma))).
+  Proof.
+    pose proof (shi_lem_51 _ _ _ M sigma _ N sigma_pos half N_pos) as event%likely_iff.
+    apply (likely_impl event); [lra |]. cbv zeta. set (l := ln _). intros D close pi planned s.
+    specialize (close pi (ln Y / N / (2 * gamma)) s). assert (log_large : 2 <= ln Y) by (apply ln_ge_2; lra).
+    replace (2 * gamma * _ / _) with (ln Y / N / (1 - gamma)) in close by (field; lra).
+    apply (Rle_trans _ _ _ (close ltac:(positivity) planned)).
+    enough (l_le : l <= 3 * ln Y) by (apply log_absorbed in l_le; generalize planning_small; lra).
+    apply (log_le_thrice Y (72 * N)); [unfold Y; field | ..]; lra.
+  Qed.
+End Events.
+
 Theorem shi_thm_12r : Statements.theorem_12r.
 Proof.
   intros S A gamma M sigma delta epsilon N T U L.
@@ -96,42 +144,27 @@ Proof.
   apply likely_iff. destruct (Rlt_le_dec #|A| 2) as [one_action | actions].
   { apply likely_always; [lra |]. intros D pi _. generalize (no_choice U_ok M pi one_action). lra. }
   set (Y := _ * N / delta) in L. assert (Y_ge : 2 * N <= Y).
-  { generalize (card_ge_1 S); intros. unfold Y. transitivity (#|S| * #|A| * N / 1); [| monotone].
+  { pose proof (card_ge_1 S) as states. unfold Y. transitivity (#|S| * #|A| * N / 1); [| monotone].
     transitivity (1 * 2 * N / 1); monotone. }
   destruct (chi_square_sample_size (1 - gamma) sigma epsilon Y N)
     as (Y_large & z_small & total); auto; [lra |].
-  fold L in z_small, total. assert (L_large : 2 <= L) by (apply ln_ge_2; lra). set (z := sqrt _) in *.
-  assert (z_nonneg : 0 <= z) by apply sqrt_pos.
-  assert (z_square : z ^ 2 = (1 + sigma) * (3 * L) / N) by (apply pow2_sqrt; positivity).
-  assert (ratios : 0 <= L / N /\ 0 <= sigma * (L / N)) by positivity. set (y := z / (1 - gamma)).
-  assert (rate : forall l, l <= 3 * L -> sqrt (2 * (1 + sigma) * l / ((1 - gamma) ^ 2 * N)) <= 3 / 2 * y).
-  { intros l l_le. etransitivity; [apply doubled_rate; lra |]. unfold y, z. monotone. }
-  assert (half : 0 < delta / 2 < 1) by lra. destruct (optimal_choice U_ok M) as [pi_star optimal].
-  pose proof (shi_lem_50 _ _ _ M sigma _ pi_star N sigma_pos half N_pos) as first_event%likely_iff.
-  pose proof (shi_lem_51 _ _ _ M sigma _ N sigma_pos half N_pos) as second_event%likely_iff.
-  apply (likely_impl (likely_and first_event second_event)); [lra |]. clear first_event second_event.
-  intros D (at_optimum & at_output) pi output.
+  assert (L_large : 2 <= L) by (apply ln_ge_2; lra). destruct (optimal_choice U_ok M) as [pi_star optimal].
+  eapply likely_impl.
+  { eapply likely_and;
+      [apply (fixed_policy_event M sigma delta N) with (pi := pi_star) | apply
+        (learned_policy_event M sigma delta N)].
+    all: fold Y; lra. }
+  { lra. }
+  fold Y L in z_small, total |- *. set (z := sqrt _) in *. intros D (at_optimum & at_output) pi output.
   assert (planned : robust_loss U (estimated M D) pi <= L / N / (1 - gamma)).
   { destruct output as [-> | accurate]; [| exact accurate].
     etransitivity; [apply (enough_sweeps U_ok M D N); lra | monotone]. }
-  assert (planning_small : L / N / (1 - gamma) <= z / 2 / (1 - gamma))
-    by (monotone; clear - z_square ratios z_small z_nonneg; nra).
   etransitivity; [eapply (split_loss U_ok M (estimated M D) pi_star pi _ _ optimal) |].
-  - apply (value_gap_le U_ok _ _ _ (6 * y)); [reflexivity |]. intros s.
-    apply (Rle_trans _ _ _ (at_optimum s)).
-    enough (log_le : ln (24 * #|S| * #|A| * N / (delta / 2)) <= 3 * L) by (apply rate in log_le; lra).
-    apply (log_le_thrice Y 48); [unfold Y; field | ..]; lra.
-  - apply (value_gap_le U_ok _ _ _ (45 / 2 * y)); [reflexivity |]. intros s. rewrite Rabs_minus_sym.
-    specialize (at_output pi (L / N / (2 * gamma)) s). cbv zeta in at_output.
-    replace (2 * gamma * _ / _) with (L / N / (1 - gamma)) in at_output by (field; lra).
-    apply (Rle_trans _ _ _ (at_output ltac:(positivity) planned)).
-    assert (last_term : sqrt (sigma * (L / N / (2 * gamma)) / (1 - gamma) ^ 2) <= y).
-    { unfold y. rewrite sqrt_div_alt, sqrt_pow2 by positivity. monotone. apply sqrt_le_of_square; [easy |].
-      transitivity (sigma * (L / N / (1 / 2))); monotone. }
-    enough (log_le : ln (36 * #|S| * #|A| * N ^ 2 / (delta / 2)) <= 3 * L)
-      by (apply rate in log_le; unfold y in *; lra).
-    apply (log_le_thrice Y (72 * N)); [unfold Y; field | ..]; lra.
-  - assert (0 <= y <= y / (1 - gamma))
-      by (unfold y; split; [positivity | monotone; transitivity (z / 1); monotone]).
-    unfold y in *. lra.
+  - exact (value_gap_le U_ok (estimated M D) M _ _ eq_refl at_optimum).
+  - eapply (value_gap_le U_ok); [reflexivity |]. intros s. rewrite Rabs_minus_sym.
+    exact (at_output pi planned s).
+  - destruct (planning_small (S := S) (A := A) (gamma := gamma) sigma delta N)
+      as [small _]; fold Y L z; try lra.
+    fold Y L z in small. assert (0 <= z / (1 - gamma) <= z / (1 - gamma) / (1 - gamma)); [| lra].
+    unfold z. split; [positivity |]. fold z. monotone. transitivity (z / 1); unfold z; monotone.
 Qed.
