@@ -6,7 +6,20 @@ from pathlib import Path
 import thesislib
 
 PACKAGE = Path(thesislib.__file__).parent
-LAYERS = ["cli", "book", "coq", "evidence", "logs", "learners", "planning", "models", "compiled"]
+LAYERS = [
+    "cli",
+    "book",
+    "coq",
+    "evidence",
+    "certificates",
+    "logs",
+    "reports",
+    "tables",
+    "learners",
+    "planning",
+    "models",
+    "compiled",
+]
 BOOK_ONLY = {"sympy", "z3", "matplotlib", "sphinx", "mpmath", "flint", "IPython", "joblib", "gymnasium"}
 
 

@@ -1,3 +1,5 @@
+from .certificates.certificate import Certificate as Certificate
+from .certificates.certificate import certify as certify
 from .learners.cb_q_advantage import cb_q_advantage as cb_q_advantage
 from .learners.drvi import drvi as drvi
 from .learners.drvi_lcb import drvi_lcb as drvi_lcb
@@ -7,11 +9,7 @@ from .learners.linear_plug_in import linear_plug_in as linear_plug_in
 from .learners.oppq import oppq as oppq
 from .learners.ppq import ppq as ppq
 from .learners.vi_lcb import vi_lcb as vi_lcb
-from .logs.certificate import Certificate as Certificate
-from .logs.certificate import certify as certify
 from .logs.log import Log as Log
-from .logs.model_table import read_model as read_model
-from .logs.reading import read_allowed as read_allowed
 from .logs.reading import read_log as read_log
 from .models.balls import KL as KL
 from .models.balls import TV as TV
@@ -29,3 +27,5 @@ from .planning.occupancy import occupancy as occupancy
 from .planning.solver import Solution as Solution
 from .planning.solver import evaluate as evaluate
 from .planning.solver import solve as solve
+from .tables.allowed import read_allowed as read_allowed
+from .tables.model_table import read_model as read_model

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import thesislib as tl
-from thesislib.logs import sources, table
 from thesislib.logs.simulation import write_log
 from thesislib.logs.tasks import machine
+from thesislib.tables import sources, table
 
 HEADER = "episode,step,state,action,reward,next_state,terminated"
 ROWS = ["a,0,1,run,1200.5,01,false", "a,1,01,café,-2.25,NA,false", "a,2,NA,run,0,,true", "b,0,NA,run,3,1,false"]

@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from thesislib.certificates.certificate import certify
+from thesislib.certificates.report import policy_table
 from thesislib.cli.policy_file import check_destination, read_policy, write_policy
 from thesislib.cli.progress import status_line
-from thesislib.logs.certificate import certify
-from thesislib.logs.labels import lookalikes
-from thesislib.logs.layout import Report
-from thesislib.logs.model_table import read_model
-from thesislib.logs.reading import read_allowed, read_log
-from thesislib.logs.report import policy_table
+from thesislib.logs.reading import read_log
 from thesislib.models.balls import KL, TV, Ball, ChiSquare
 from thesislib.planning.solver import solve
+from thesislib.reports.layout import Report
+from thesislib.tables.allowed import read_allowed
+from thesislib.tables.labels import lookalikes
+from thesislib.tables.model_table import read_model
 
 BALLS: dict[str, Callable[[float], Ball]] = {"tv": TV, "chi2": ChiSquare, "kl": KL}
 MAX_PLAN = 10_000_000  # steps times states

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from thesislib.cli.arguments import build_parser
-from thesislib.logs.layout import printable
+from thesislib.reports.layout import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from thesislib.logs.header import MEANINGS
-from thesislib.logs.reading import ALLOWED_COLUMNS
-from thesislib.logs.sources import ENCODING
-from thesislib.logs.table import Kind, read_table
-from thesislib.logs.writing import whole_file
+from thesislib.tables.allowed import ALLOWED_COLUMNS
+from thesislib.tables.header import MEANINGS
+from thesislib.tables.sources import ENCODING
+from thesislib.tables.table import Kind, read_table
+from thesislib.tables.writing import whole_file
 
 # What a spreadsheet would run as a formula. A plain negative number is harmless. A label that starts with the
 # apostrophe gets another, so that reading can always take one off.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from thesislib.logs.layout import printable
+from thesislib.reports.layout import printable
 
 TICK = 0.5
 

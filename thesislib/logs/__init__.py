@@ -1,1 +1,1 @@
-"""Users' files and the certificate."""
+"""Logged episodes, and what can be learned and estimated from them."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from thesislib.logs.labels import as_text
-from thesislib.logs.sources import Origin
+from thesislib.tables.labels import as_text
+from thesislib.tables.sources import Origin
 
 ROW_TYPES = dict(state=np.int32, action=np.int32, reward=np.float64, next_state=np.int32, terminated=np.bool_)
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thesislib.logs.log import ROW_TYPES, Log
-from thesislib.logs.sources import ENCODING, Source
-from thesislib.logs.table import BLANK, Kind, Table, read_table
+from thesislib.tables.sources import ENCODING, Source
+from thesislib.tables.table import Kind, Table, fill_final_states, read_table
 
 LOG_COLUMNS: dict[str, Kind] = {
     "episode": "key",
@@ -18,7 +18,6 @@ LOG_COLUMNS: dict[str, Kind] = {
     "next_state": "state",
     "terminated": "flag",
 }
-ALLOWED_COLUMNS: dict[str, Kind] = {"state": "state", "action": "action", "allowed": "flag"}
 
 
 def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = ENCODING) -> Log:
@@ -57,14 +56,6 @@ def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encodi
     return Log(table.states, table.actions, starts, **arrays, origin=table.origin, row=table.row[order])
 
 
-def fill_final_states(table: Table) -> None:
-    """Refuse an empty next state, except on a terminated row. There it is never used, and the row's state fills in."""
-    blank = table.columns["next_state"] == BLANK
-    if (missing := blank & ~table.columns["terminated"]).any():
-        raise table.error(missing.argmax(), "next_state is missing")
-    table.columns["next_state"][blank] = table.columns["state"][blank]
-
-
 def _arrange(table: Table) -> tuple[slice | NDArray[np.int64], NDArray[np.int64]]:
     """Return the rows in order of episode and step, and where each episode starts among them."""
     episode, step = table.columns.pop("episode"), table.columns.pop("step")
@@ -98,21 +89,3 @@ def _runs(episode: NDArray[np.uint64], first: float) -> tuple[NDArray[np.int64],
     expected = np.arange(len(episode), dtype=np.int32)
     expected -= np.repeat((starts[:-1] - first).astype(np.int32), np.diff(starts))
     return starts, expected
-
-
-def read_allowed(source: Source, *, encoding: str = ENCODING) -> dict[str, list[str]]:
-    """Read the allowed actions from a table with one row for each allowed ``state`` and ``action``.
-
-    If there is also a column ``allowed``, only the rows where it is true count.
-
-    >>> read_allowed("examples/machine-allowed.csv")["good"]
-    ['run']
-    """
-    table = read_table(
-        source, ALLOWED_COLUMNS, optional=["allowed"], harmless=["terminated", "discount"], encoding=encoding
-    )
-    pairs = np.column_stack([table.columns["state"], table.columns["action"]])
-    allowed: dict[str, list[str]] = {state: [] for state in table.states}
-    for state, action in np.unique(pairs[table.columns.get("allowed", slice(None))], axis=0):
-        allowed[table.states[state]].append(table.actions[action])
-    return allowed

@@ -5,16 +5,16 @@ from os import PathLike
 import numpy as np
 
 from thesislib.logs.log import ROW_TYPES, Log
-from thesislib.logs.model_table import ModelTable
-from thesislib.logs.sources import connect
-from thesislib.logs.writing import whole_file
 from thesislib.models.arguments import Floats, Seed, check_int, check_seed
+from thesislib.tables.model_table import ModelTable
+from thesislib.tables.sources import connect
+from thesislib.tables.writing import whole_file
 
 
 def sample_log(model: ModelTable, behaviour: Floats, initial: Floats, episodes: int, cut: int, seed: Seed = 0) -> Log:
     """Log ``episodes`` episodes of ``behaviour`` ``(S, A)`` from ``initial`` ``(S,)``, each for at most ``cut`` steps.
 
-    >>> from thesislib.logs.model_table import read_model
+    >>> from thesislib.tables.model_table import read_model
     >>> model = read_model("examples/machine.csv")
     >>> uniform = model.listed / model.listed.sum(axis=1, keepdims=True).clip(1)
     >>> sample_log(model, uniform, np.array([0, 1.0, 0, 0]), episodes=100, cut=2)

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 from importlib.metadata import distribution
-from typing import TYPE_CHECKING, Any
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from thesislib.logs.log import Log
-from thesislib.logs.model_table import ModelTable
 from thesislib.logs.simulation import sample_log
 from thesislib.models.arguments import Floats, Ints, Seed
 from thesislib.planning.solver import evaluate, solve
-
-if TYPE_CHECKING:
-    from thesislib.logs.certificate import Certificate
+from thesislib.tables.model_table import ModelTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ class Task:
         probabilities[acts] = (np.eye(mdp.n_actions)[policy.astype(int)] if policy.ndim == 1 else policy)[acts]
         return float(self.initial @ evaluate(mdp, probabilities)[: len(self.initial)])
 
-    def value_of(self, certificate: "Certificate") -> float:
+    def value_of(self, certificate: Any) -> float:
         """Return the exact value of a certificate's policy."""
         return self.value(np.array([self.model.actions.index(certificate.action(s)) for s in self.model.states]))
 
@@ -85,6 +83,32 @@ def machine() -> Task:
     model = ModelTable(*labels, state, action, next_state, probability, reward, next_state == retired)
     crew = np.array([[0, 1, 0], [0.9, 0, 0.1], [0, 0, 0], [0.7, 0, 0.3]])
     return Task(model, crew, np.eye(4)[good], 50, 0.9, (-20, 100))
+
+
+def retention() -> Task:
+    """A subscription business that may email or call a customer each month. The numbers are invented.
+
+    A state is (tier, engagement, fatigue). Contacts raise engagement and, unless it is low, the staff seldom call.
+
+    >>> task = retention()
+    >>> round(task.value(task.behaviour), 2), round(task.optimum, 2)
+    (119.88, 176.34)
+    """
+    fees, costs = {"basic": 10, "plus": 20, "pro": 40}, {"call": 6, "email": 0.5, "none": 0}
+    states = list(product(fees, range(5), range(3)))
+    outcomes = []
+    for (s, (tier, engaged, tired)), (a, action) in product(enumerate(states), enumerate(costs)):
+        contact, reward = action != "none", fees[tier] - costs[action]
+        churn = (0.25, 0.14, 0.07, 0.04, 0.02)[engaged] * (0.6, 0.95, 1)[a] + 0.03 * tired * contact
+        up, down = (0.55, 0.2, 0.08)[a] * (1 - 0.35 * tired), (0.08, 0.2, 0.25)[a] + 0.08 * tired * contact
+        outcomes.append((s, a, s, churn, reward, True))
+        for move, chance in (1, up), (-1, down), (0, 1 - up - down):
+            after = tier, np.clip(engaged + move, 0, 4), np.clip(tired + 2 * contact - 1, 0, 2)
+            outcomes.append((s, a, states.index(after), (1 - churn) * chance, reward, False))
+    model = ModelTable(tuple(map(str, states)), tuple(costs), *map(np.array, zip(*outcomes)))
+    staff = np.array([(0.3, 0.4, 0.3) if engaged <= 1 else (0.1, 0.45, 0.45) for _, engaged, _ in states])
+    initial = np.array([dict(basic=0.1, plus=0.06, pro=0.04)[tier] * (tired == 0) for tier, _, tired in states])
+    return Task(model, staff, initial, 23, 0.95, (0, 800))
 
 
 def _numbered(size: int) -> tuple[str, ...]:

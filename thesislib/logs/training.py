@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from thesislib.logs.allowed import Allowed, allowed_table
-from thesislib.logs.labels import sorted_labels
 from thesislib.logs.log import Log
 from thesislib.logs.objective import ROUNDING, Objective
 from thesislib.models.arguments import Flags, Floats, Ints
+from thesislib.tables.allowed import Allowed, allowed_table
+from thesislib.tables.labels import sorted_labels
 
 
 @dataclass(frozen=True, eq=False)

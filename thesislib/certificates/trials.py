@@ -10,16 +10,16 @@ from typing import Any, NamedTuple, TypeVar
 import numba
 import numpy as np
 
-from thesislib.logs.allowed import Allowed
-from thesislib.logs.bound import OFFSETS, choose_offset, running_bound
+from thesislib.certificates.bound import OFFSETS, choose_offset, running_bound
+from thesislib.certificates.replay import Walkers, replay
+from thesislib.certificates.splitting import Split
 from thesislib.logs.candidates import Learner
-from thesislib.logs.labels import Labels, to_label
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
-from thesislib.logs.replay import Walkers, replay
-from thesislib.logs.splitting import Split
 from thesislib.logs.training import Training
 from thesislib.models.arguments import Floats, Ints
+from thesislib.tables.allowed import Allowed
+from thesislib.tables.labels import Labels, to_label
 
 POLICY_SHARE = 0.8  # of delta, for the lower bounds; the rest is for the behaviour's upper bound
 FIRST_WALKERS = 4096
@@ -47,7 +47,7 @@ class Rule:
         return self.planned.get(state) or self.allowed.get(state, (self.fallback,))[0]
 
     def indices(self, log: Log) -> Ints:
-        """Return the action in each of a log's states, numbered as :func:`thesislib.logs.replay.replay` takes them."""
+        """Return the action in each of a log's states, numbered as ``replay`` takes them."""
         number = {action: a for a, action in enumerate(log.actions)}
         return np.array([number.get(self.action(state), len(number)) for state in log.states])
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import thesislib as tl
-from thesislib.logs import trials
+from thesislib.certificates import trials
+from thesislib.certificates.report import rounded
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
-from thesislib.logs.report import rounded
 from thesislib.logs.tasks import machine
 
 TASK = machine()

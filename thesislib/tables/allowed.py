@@ -5,12 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from thesislib.logs.labels import Labels, sorted_labels
 from thesislib.models.arguments import Flags
+from thesislib.tables.labels import Labels, sorted_labels
+from thesislib.tables.sources import ENCODING, Source
+from thesislib.tables.table import Kind, read_table
 
 MAX_PAIRS = 5_000_000
+ALLOWED_COLUMNS: dict[str, Kind] = {"state": "state", "action": "action", "allowed": "flag"}
 
 Allowed = dict[str, tuple[str, ...]]
+
+
+def read_allowed(source: Source, *, encoding: str = ENCODING) -> dict[str, list[str]]:
+    """Read the allowed actions from a table with one row for each allowed ``state`` and ``action``.
+
+    If there is also a column ``allowed``, only the rows where it is true count.
+
+    >>> read_allowed("examples/machine-allowed.csv")["good"]
+    ['run']
+    """
+    table = read_table(
+        source, ALLOWED_COLUMNS, optional=["allowed"], harmless=["terminated", "discount"], encoding=encoding
+    )
+    pairs = np.column_stack([table.columns["state"], table.columns["action"]])
+    allowed: dict[str, list[str]] = {state: [] for state in table.states}
+    for state, action in np.unique(pairs[table.columns.get("allowed", slice(None))], axis=0):
+        allowed[table.states[state]].append(table.actions[action])
+    return allowed
 
 
 def check_allowed(allowed: Mapping[Any, Iterable[Any]], needed: Sequence[str], actions: Sequence[str] = ()) -> Allowed:

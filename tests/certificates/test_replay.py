@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import thesislib as tl
-from thesislib.logs.bound import running_bound
+from thesislib.certificates.bound import running_bound
+from thesislib.certificates.replay import replay
 from thesislib.logs.objective import Objective
-from thesislib.logs.replay import replay
 
 
 def random_log(rng, episodes):

@@ -9,9 +9,9 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
-from thesislib.logs.header import Wanted
-from thesislib.logs.labels import sorted_labels, to_label
-from thesislib.logs.sources import ENCODING, OVERFLOW, Origin, Source, TextOrigin, open_source
+from thesislib.tables.header import Wanted
+from thesislib.tables.labels import sorted_labels, to_label
+from thesislib.tables.sources import ENCODING, OVERFLOW, Origin, Source, TextOrigin, open_source
 
 MAX_ROWS = 50_000_000
 MAX_LABELS = 1_000_000
@@ -70,6 +70,14 @@ def read_table(
         lines = str(error).split("Possible")[0].split("  file =")[0].strip().splitlines()
         cause = "; ".join(dict.fromkeys([lines[0][:200], lines[-1][:200]]))
         raise ValueError(f"cannot read the table: {cause}") from error
+
+
+def fill_final_states(table: Table) -> None:
+    """Refuse an empty next state, except on a terminated row. There it is never used, and the row's state fills in."""
+    blank = table.columns["next_state"] == BLANK
+    if (missing := blank & ~table.columns["terminated"]).any():
+        raise table.error(missing.argmax(), "next_state is missing")
+    table.columns["next_state"][blank] = table.columns["state"][blank]
 
 
 def _with_mark(cell: str, decimal: str, thousands: str) -> str:

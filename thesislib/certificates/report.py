@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import TYPE_CHECKING
 
-from thesislib.logs.layout import Report
+from thesislib.reports.layout import Report
 
 if TYPE_CHECKING:
-    from thesislib.logs.certificate import Certificate
+    from thesislib.certificates.certificate import Certificate
 
 
 def rounded(bound: float, direction: str) -> Decimal:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from thesislib.certificates.replay import Codes
 from thesislib.compiled import kernel
 from thesislib.logs.log import Log
-from thesislib.logs.replay import Codes
 from thesislib.models.arguments import Flags, Ints, Seed, check_int, check_seed
 
 ORDERS = {

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from thesislib.logs.allowed import Allowed
-from thesislib.logs.labels import lookalikes
+from thesislib.certificates.splitting import ORDERS
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
-from thesislib.logs.splitting import ORDERS
+from thesislib.tables.allowed import Allowed
+from thesislib.tables.labels import lookalikes
 
 ENOUGH_EPISODES = 20  # below this, a pattern may well be chance
 

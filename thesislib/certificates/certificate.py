@@ -6,18 +6,18 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from thesislib.logs import caveats
-from thesislib.logs.allowed import allowed_table, check_allowed, check_size
+from thesislib.certificates import caveats
+from thesislib.certificates.report import certificate_report
+from thesislib.certificates.splitting import shuffle_seed, split_log
+from thesislib.certificates.trials import Candidates, behaviour_bound, run_trials
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
-from thesislib.logs.labels import Labels, sorted_labels
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
 from thesislib.logs.reading import read_log
-from thesislib.logs.report import certificate_report
-from thesislib.logs.sources import Source
-from thesislib.logs.splitting import shuffle_seed, split_log
-from thesislib.logs.trials import Candidates, behaviour_bound, run_trials
 from thesislib.models.arguments import Seed, check_floats, check_number
+from thesislib.tables.allowed import allowed_table, check_allowed, check_size
+from thesislib.tables.labels import Labels, sorted_labels
+from thesislib.tables.sources import Source
 
 SHORTAGES_SHOWN = 5
 

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from thesislib.logs.allowed import allowed_table, check_allowed, check_size
-from thesislib.logs.reading import fill_final_states
-from thesislib.logs.sources import ENCODING, Source
-from thesislib.logs.table import Kind, Table, read_table
 from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints
 from thesislib.models.mdp import MDP
 from thesislib.models.outcomes import Outcomes, outcome_mdp
+from thesislib.tables.allowed import allowed_table, check_allowed, check_size
+from thesislib.tables.sources import ENCODING, Source
+from thesislib.tables.table import Kind, Table, fill_final_states, read_table
 
 MODEL_COLUMNS: dict[str, Kind] = {
     "state": "state",

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import thesislib as tl
-from thesislib.logs.labels import to_label
+from thesislib.tables.labels import to_label
 
 Wear = enum.Enum("Wear", "good worn")
 SETTINGS = dict(gamma=1, returns=(0, 1), order="started")

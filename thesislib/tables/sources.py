@@ -19,8 +19,8 @@ import duckdb
 import numpy as np
 from bs4.dammit import UnicodeDammit
 
-from thesislib.logs.header import Wanted
-from thesislib.logs.labels import as_text
+from thesislib.tables.header import Wanted
+from thesislib.tables.labels import as_text
 
 MAX_BYTES = 4 * 10**9
 HEADER_WITHIN = 50

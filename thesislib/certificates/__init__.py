@@ -1,0 +1,1 @@
+"""Guaranteed bounds from a log, by replay."""

@@ -1,0 +1,1 @@
+"""Users' tables: files and data frames, their columns and their labels."""
