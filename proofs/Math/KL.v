@@ -102,7 +102,8 @@ Section Duality.
     pose proof (Rinv_0_lt_compat b b_pos). case_indicators.
     - assert (0 <= / b * Rabs (4 / (V s - m))) by positivity.
       replace (b * (m - V s)) with 0 by nra. rewrite exp_0. nra.
-    - rewrite Rabs_pos_eq by positivity. set (t := b * (V s - m)). assert (t_pos : 0 < t) by (unfold t; positivity).
+    - rewrite Rabs_pos_eq by positivity. set (t := b * (V s - m)).
+      assert (t_pos : 0 < t) by (unfold t; positivity).
       replace (b * (m - V s)) with (- (t / 2 + t / 2)) by (unfold t; lra). rewrite exp_Ropp, exp_plus.
       pose proof (exp_ineq1_le (t / 2)) as large. set (u := exp (t / 2)) in *.
       transitivity ((1 + t) / (u * u)); [apply Req_le; unfold t; field; lra |].
@@ -180,11 +181,13 @@ Section Duality.
     pose proof (p_0_le_Z b) as Z_ge. set (w s := exp (b * (m - V s)) / Z b). unfold divergence in on_edge.
     assert (mean : forall k c f, (forall s, f s = w s * (k * (V s - m) + c)) -> E p f = k * (Y b / Z b) + c).
     { intros k c f f_eq. transitivity (k / Z b * Y b + c / Z b * Z b); [| field; lra].
-      unfold Y at 1, Z at 3. rewrite <- !E_scale, <- E_plus. apply E_ext; intros s. rewrite f_eq. unfold w. lra. }
+      unfold Y at 1, Z at 3. rewrite <- !E_scale, <- E_plus. apply E_ext; intros s. rewrite f_eq. unfold w.
+      lra. }
     destruct (reweighed_in_ball w) as (q & in_ball & means).
     - intros s. unfold w. positivity.
     - rewrite (mean 0 1); intros; lra.
-    - rewrite (mean (- b) (- ln (Z b))); [lra |]. intros s. unfold w at 2. rewrite ln_div, ln_exp by positivity. ring.
+    - rewrite (mean (- b) (- ln (Z b))); [lra |]. intros s. unfold w at 2.
+      rewrite ln_div, ln_exp by positivity. ring.
     - pose proof (Rinv_0_lt_compat b b_pos) as l_pos. exists q, (/ b).
       rewrite (kl_dual_from m), Rinv_inv by lra. fold (Z b). repeat (split; [assumption |]). split.
       + rewrite means, (mean 1 m) by (intros; ring).
@@ -192,7 +195,8 @@ Section Duality.
       + intros f. rewrite means, <- E_scale. apply E_ext; intros s. unfold w. field. lra.
   Qed.
 
-  Lemma both_attained q l : KL sigma p q -> 0 <= l -> E q V = kl_dual sigma p V l -> E q V = worst (KL sigma) p V.
+  Lemma both_attained q l :
+    KL sigma p q -> 0 <= l -> E q V = kl_dual sigma p V l -> E q V = worst (KL sigma) p V.
   Proof. intros in_ball%(worst_le p q V) below%weak_duality. lra. Qed.
 
   Theorem strong_duality :
@@ -216,7 +220,8 @@ Section Duality.
     specialize (tilted (fun s => exp (/ l * (V s - E q V)))).
     rewrite (E_ext _ _ (fun _ => exp (ln (Z (/ l)) + sigma))), E_const, exp_plus, exp_ln in tilted; [| lra |].
     - apply Rmult_eq_reg_l in tilted; [| lra]. pose proof (mgf_hoeffding q V a b (/ l) V_range) as hoeffding.
-      rewrite <- tilted in hoeffding. apply (ln_le _ _ (exp_pos _)) in hoeffding. rewrite !ln_exp in hoeffding.
+      rewrite <- tilted in hoeffding. apply (ln_le _ _ (exp_pos _)) in hoeffding.
+      rewrite !ln_exp in hoeffding.
       transitivity (l ^ 2 * ((/ l) ^ 2 * (b - a) ^ 2 / 8)); [monotone | apply Req_le; field; lra].
     - intros s. rewrite <- exp_plus, mean. f_equal. field. lra.
   Qed.

@@ -73,10 +73,12 @@ Definition prize (won : two) : R := if won then 1 else 0.
 
 Lemma bet_mass x (won : two) : 0 <= x <= 1 -> bet x won = if won then x else 1 - x.
 Proof.
-  intros x_range. unfold mass, Pr, bet. rewrite E_coin by lra. destruct won; case_indicators; congruence || lra.
+  intros x_range. unfold mass, Pr, bet. rewrite E_coin by lra.
+  destruct won; case_indicators; congruence || lra.
 Qed.
 
-Example shi_lem_56_witness : exists q, KL (1 / 10) (bet (1 / 2)) q /\ E q prize = worst (KL (1 / 10)) (bet (1 / 2)) prize.
+Example shi_lem_56_witness :
+  exists q, KL (1 / 10) (bet (1 / 2)) q /\ E q prize = worst (KL (1 / 10)) (bet (1 / 2)) prize.
 Proof. apply shi_lem_56. lra. Qed.
 
 Example shi_lem_57_witness :
