@@ -47,8 +47,8 @@ Section LargeBatch.
     <= sqrt (2 * l * Var p V / m) + 7 / 2 * b).
   Proof.
     assert (m_pos : 0 < m) by (rewrite m_eq; positivity). assert (b_pos : 0 < b) by (unfold b; positivity).
-    pose proof (bernstein_abs p m m_pos V _ _ l (distance_from_mean p V 0 H V_range) (Rle_refl _)) as
-      mean_close.
+    pose proof (distance_from_mean p V 0 H V_range) as bounded.
+    pose proof (bernstein_abs p m m_pos V _ _ l bounded (Rle_refl _)) as mean_close.
     apply (likely_impl (likely_and mean_close variance_estimated)); [lra |]. clear mean_close.
     intros xs [mean_close variance_close%Rabs_le_iff].
     assert (swap : forall u v, 0 <= v -> u <= v + H ^ 2 * (l / y ^ 2) ->
@@ -109,8 +109,8 @@ Section Round.
     eapply likely_impl; [| | intros D events; exact events].
     - apply (likely_bind (steps z * (#|K| * (2 * exp (- iota z)))) _ large_likely); [positivity |].
       intros large first_event. apply likely_image.
-      eapply likely_impl; [apply (iid_invariant _ (#|K| * (2 * exp (- iota z))) (accurate X z i start large))
-        | |].
+      eapply likely_impl;
+        [apply (iid_invariant _ (#|K| * (2 * exp (- iota z))) (accurate X z i start large)) | |].
       + positivity.
       + exact first_event.
       + intros past _. apply small_likely.

@@ -92,8 +92,8 @@ Section Instance.
     rewrite (E_ext _ _ _ (fun a => Q_value_haystack stay pi s a (stay_range _) live)), E_plus, E_const. lra.
   Qed.
 
-  Lemma no_gain stay s a : 0 <= stay (s, a) <= 1 -> s <> first S -> gain stay s a (V_star (haystack stay) s)
-    <= 0.
+  Lemma no_gain stay s a : 0 <= stay (s, a) <= 1 -> s <> first S ->
+    gain stay s a (V_star (haystack stay) s) <= 0.
   Proof.
     intros stay_range live. set (M := haystack stay). pose proof (greedy_optimal M) as best.
     generalize (Q_value_haystack stay (greedy (Q_star M)) s a stay_range live), (le_maximum (Q_star M s) a).

@@ -15,8 +15,8 @@ Section Mismatch.
   Qed.
 
   (** Pass through the linear kernel, once at the anchors and once at the pair. *)
-  Lemma mismatch_on s a V c : (forall s', Rabs (V s') <= c) -> Rabs (dot (mismatch s a) V)
-    <= (L + 1) * xi * c.
+  Lemma mismatch_on s a V c : (forall s', Rabs (V s') <= c) ->
+    Rabs (dot (mismatch s a) V) <= (L + 1) * xi * c.
   Proof.
     intros V_small. destruct nearly as (regular & P & P_linear & close).
     assert (rows : forall s a, Rabs (E (P s a) V - E (kernel (model X) s a) V) <= xi * c).
@@ -174,8 +174,8 @@ Section Settled.
   Lemma settled_loss : loss M (greedy Q) <= gamma * eta * H ^ 2.
   Proof.
     pose proof (discount_range M) as gamma_range. set (e := gamma * (eta * (H / 2))).
-    assert (e_nonneg : 0 <= e) by (etransitivity;
-      [apply Rabs_pos | apply (settled_backup (first S) (first A))]).
+    assert (e_nonneg : 0 <= e).
+    { etransitivity; [apply Rabs_pos | apply (settled_backup (first S) (first A))]. }
     assert (in_range : forall s a, 0 <= backup M V s a <= H)
       by (intros; apply backup_range; intros; apply clipped_range).
     assert (near_best : forall s, V_star M s <= V s + e / (1 - gamma)).
@@ -207,8 +207,8 @@ Proof.
   assert (V_eq : forall s : two, clipped_value (known linear_lamp) w s = (if s then 1 else 0) + 3 / 4).
   { intros s. unfold clipped_value. replace (maximum _) with ((if s then 1 else 0) + 3 / 4).
     - unfold clipped. rewrite Rmin_left, Rmax_right; destruct s; cbn; lra.
-    - apply Rle_antisym; [etransitivity; [| apply (le_maximum (X := two) _ true)] | apply maximum_le;
-        intros [|]].
+    - apply Rle_antisym;
+        [etransitivity; [| apply (le_maximum (X := two) _ true)] | apply maximum_le; intros [|]].
       all: unfold Q_w; cbn; lra. }
   destruct (book_9_a _ _ _ _ linear_lamp 1 0 w lamp_nearly_linear) as [exact_rows small].
   - intros k. rewrite (E_ext _ _ _ V_eq). destruct k; cbn; lra.

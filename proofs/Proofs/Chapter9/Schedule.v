@@ -19,8 +19,8 @@ Section Schedule.
   Let m_1 := INR (small_size z).
   Let X := H ^ 3 * Rpower (iota z) (4 / 3) / epsilon ^ 2.
 
-  Lemma basic_sizes : 1 <= H /\ 0 < epsilon <= 1 /\ 0 < delta < 1 /\ 256 <= c /\ 3 <= steps z /\ 1
-    <= rounds z.
+  Lemma basic_sizes :
+    1 <= H /\ 0 < epsilon <= 1 /\ 0 < delta < 1 /\ 256 <= c /\ 3 <= steps z /\ 1 <= rounds z.
   Proof.
     destruct (horizon_facts _ gamma_range) as [H_large _]. destruct sizes as (? & ? & ? & ? & [enough _] & _).
     generalize (Rmax_l 1 (ln (1 / (1 - gamma) / epsilon) / ln 2)). unfold H. lra.

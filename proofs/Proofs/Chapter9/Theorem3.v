@@ -169,8 +169,8 @@ Proof.
 Qed.
 
 Example yw_lem_10_witness : exists z large, margin (known linear_lamp) z 0 [] large true
-  <= margin_ceiling linear_lamp z (V_star lamp) true + 1 / (1 - 1 / 2) / 2 ^ 0 * sqrt
-    (2 * iota z / small_size z).
+  <= margin_ceiling linear_lamp z (V_star lamp) true
+     + 1 / (1 - 1 / 2) / 2 ^ 0 * sqrt (2 * iota z / small_size z).
 Proof.
   destruct yw_lem_9_witness as (z & large & smalls & sizes & event%accurate_large). exists z, large.
   apply (yw_lem_10 _ _ _ _ _ _ _ linear_lamp z _ _ large true sizes (starts_well_at_first _) event).
