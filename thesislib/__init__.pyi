@@ -10,6 +10,8 @@ from .learners.oppq import oppq as oppq
 from .learners.ppq import ppq as ppq
 from .learners.vi_lcb import vi_lcb as vi_lcb
 from .logs.log import Log as Log
+from .logs.policy import Policy as Policy
+from .logs.policy import read_policy as read_policy
 from .logs.reading import read_log as read_log
 from .models.balls import KL as KL
 from .models.balls import TV as TV

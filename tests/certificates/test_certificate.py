@@ -3,6 +3,7 @@ import random
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +13,9 @@ import thesislib as tl
 from thesislib.certificates import trials
 from thesislib.certificates.report import rounded
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
+from thesislib.logs.objective import Objective
 from thesislib.logs.tasks import machine
+from thesislib.logs.training import Training
 
 TASK = machine()
 LOG = TASK.sample(1000, seed=0)
@@ -203,7 +206,7 @@ def test_an_action_that_was_never_logged_earns_no_credit():
         ("'Worn', which the table spells 'worn'", dict(allowed={s: [a] for s, a in BEST.items()} | {"Worn": ["run"]})),
         ("'Run', which the table spells 'run'", dict(candidates={"mine": {"good": "Run"}})),
         ("never shows it; the nearest is 'service'", dict(candidates={"mine": {"worn": "servce"}})),
-        ("randomised in state 'worn'", dict(candidates={"mine": {"worn": {"run": 0.75, "service": 0.25}}})),
+        ("sum to 0.95 in state 'worn'", dict(candidates={"mine": {"worn": {"run": 0.7, "service": 0.25}}})),
         ("'worn' twice", dict(candidates={"mine": {"worn": "run", "worn ": "service"}})),
         ("must be a list of actions", dict(allowed={s: {"run": True, "scrap": False} for s in BEST})),
         ("'WORN', which the table spells", dict(allowed={s: [a] for s, a in BEST.items()} | {"WORN": []})),
@@ -234,3 +237,45 @@ def test_labels_stay_text_in_both_displays():
 @given(st.floats(-1e9, 1e9))
 def test_rounding_never_tightens_a_bound(x):
     assert float(rounded(x, ROUND_FLOOR)) <= x <= float(rounded(x, ROUND_CEILING))
+
+
+@pytest.mark.parametrize("order", ["any", "started"])
+def test_a_randomised_candidate_is_bounded_near_its_own_value(order):
+    action = np.random.default_rng(0).integers(2, size=20_000)
+    given = dict(returns=(0, 1), order=order, candidates={"mix": {"s": {"a": 0.25, "b": 0.75}}})
+    result = certify(one_step(action, action), **given | dict(seed=None))
+    assert result.policy == {"s": {"a": 0.25, "b": 0.75}} and "a 25%, b 75%" in repr(result)
+    assert certify(one_step(action, action), **given | dict(seed=result.seed)) == result
+    assert 0.7 < certify(one_step(action, action), **given).lower < 0.75
+
+
+def test_a_policy_is_not_certified_again_on_the_log_that_trained_it():
+    with pytest.raises(ValueError, match="learned from this log"):
+        certify(candidates={"again": certify().policy})
+    assert certify(TASK.sample(1000, seed=1), candidates={"again": certify().policy}).improved
+
+
+def test_open_last_rows_keep_the_level_and_dropping_them_does_not():
+    """Each step costs 1 and ends the episode with probability 1/2. The logging stops after two steps."""
+    rng, truth, misses = np.random.default_rng(0), -1 / (1 - 0.45), np.zeros(2)
+    for _ in range(20):
+        ended = rng.random((1500, 2)) < 0.5
+        rows = pd.DataFrame(
+            dict(episode=np.arange(3000) // 2, state="s", action="a", reward=-1, terminated=ended.ravel())
+        )
+        logged, second = np.column_stack([np.ones(1500, bool), ~ended[:, 0]]).ravel(), rows.index % 2 == 1
+        for i, frame in enumerate([rows[logged], rows[logged & ~(second & ~rows.terminated)].assign(next_state="s")]):
+            result = certify(frame, returns=(-10, 0), candidates={"only": {"s": "a"}}, seed=rng)
+            misses[i] += result.lower > truth or result.behaviour_upper < truth
+    assert misses[0] <= 1 and misses[1] >= 18
+
+
+def test_open_last_rows_do_not_bias_the_empirical_model():
+    zeros = np.zeros(4)
+    log = tl.Log(("s",), ("a",), [0, 2, 3, 4], zeros, zeros, [1, 2, 3, 6], [0, 0, -1, -1], [0, 1, 0, 0])
+    training = Training.of(log, 3, Objective(0.5, 0, 20))
+    assert training.counts.toarray().tolist() == [[3, 1]] and training.rewards.tolist() == [[3]]
+
+
+def test_a_horizon_that_the_discount_hides_changes_nothing():
+    assert certify(horizon=10**6).candidates == certify(horizon=10**5).candidates == certify().candidates

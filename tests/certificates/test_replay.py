@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import thesislib as tl
 from thesislib.certificates.bound import running_bound
-from thesislib.certificates.replay import replay
+from thesislib.certificates.replay import replay, throws
 from thesislib.logs.objective import Objective
 
 
@@ -17,21 +17,28 @@ def random_log(rng, episodes):
     next_state[inner] = state[inner + 1]
     terminated = rng.random(starts[-1]) < 0.5
     terminated[inner] = False
+    last = starts[1:] - 1
+    next_state[last[~terminated[last] & (rng.random(episodes) < 0.5)]] = -1
     action, reward = rng.integers(2, size=starts[-1]), rng.integers(-1, 2, starts[-1])
     return tl.Log(tuple("xyz"), tuple("ab"), starts, state, action, reward, next_state, terminated)
 
 
 def by_definition(log, policy, gamma, horizon, low):
-    walkers = []
+    walkers, dice = [], iter(throws(log, 5))
+
+    def pick(state, throw):
+        return int(throw >= policy[state, 0])
+
     for start, stop in zip(log.starts, log.starts[1:]):
-        walkers.append(dict(at=log.state[start], total=0, steps=0))
-        for t in range(start, stop):
+        walkers.append(dict(at=log.state[start], wants=pick(log.state[start], next(dice)), total=0, steps=0))
+        for t, throw in zip(range(start, stop), dice):
             for w in walkers:
                 may_take = t - start + 1 != horizon or w["steps"] + 1 == horizon
-                if w["at"] == log.state[t] and policy[w["at"]] == log.action[t] and may_take:
+                if w["at"] == log.state[t] and w["wants"] == log.action[t] and may_take:
                     w["total"] += gamma ** w["steps"] * log.reward[t]
                     w["steps"] += 1
                     w["at"] = None if log.terminated[t] or w["steps"] == horizon else log.next_state[t]
+                    w["wants"] = pick(log.next_state[t], throw)
                     break
     return [w["total"] if w["at"] is None else max(low, w["total"] + gamma ** w["steps"] * low) for w in walkers]
 
@@ -40,10 +47,11 @@ def by_definition(log, policy, gamma, horizon, low):
 @given(st.integers(0, 2**32), st.integers(1, 60), st.sampled_from([None, 1, 2, 3, 5]))
 def test_the_kernel_follows_the_definition(seed, episodes, horizon):
     rng = np.random.default_rng(seed)
-    log, policy, objective = random_log(rng, episodes), rng.integers(2, size=3), Objective(0.95, -20, 20, horizon)
-    scores = replay(log, policy, objective).scores
+    log, policy, objective = random_log(rng, episodes), rng.choice([0, 0.3, 1], 3), Objective(0.95, -20, 20, horizon)
+    policy = np.column_stack([policy, 1 - policy, 0 * policy])
+    scores = replay(log, policy, objective, dice=5).scores
     np.testing.assert_allclose(scores, by_definition(log, policy, 0.95, horizon, -20), atol=1e-12)
-    np.testing.assert_array_equal(replay(log, policy, objective, walkers=7).scores, scores[:7])
+    np.testing.assert_array_equal(replay(log, policy, objective, walkers=7, dice=5).scores, scores[:7])
 
 
 def test_skipped_episodes_lend_no_transition():

@@ -9,7 +9,7 @@ import pytest
 
 import thesislib as tl
 from thesislib.cli.main import main
-from thesislib.cli.policy_file import read_policy, write_policy
+from thesislib.tables.policy_table import write_rows
 
 CERTIFY = "certify machine-log.csv --gamma 0.9 --returns -20 100 --order any"
 SOLVE = "solve machine.csv --gamma 0.9"
@@ -73,15 +73,16 @@ def test_a_written_policy_serves_a_log_in_another_encoding(answer, encoding):
     Path("log.csv").write_text(Path("machine-log.csv").read_text().replace("worn", "usé"), encoding)
     command = f"{CERTIFY.replace('machine-log', 'log')} --seed 0 --encoding {encoding}"
     policy = answer(f"{command} --policy best.csv")["policy"]
+    Path("log.csv").write_text(Path("log.csv").read_text(encoding).replace(",10.0,", ",9.0,"), encoding)
     assert answer(f"{command} --candidate best.csv")["policy"] == policy and policy["usé"] == "service"
 
 
 def test_labels_in_a_policy_file_never_run_as_formulas():
     policy = {"=1+1": "@SUM(A1)", "-2": "+x", "-2+3": "'quoted", "a;=b": "é"}
-    write_policy(Path("policy.csv"), ["state", "action"], policy.items())
+    write_rows(Path("policy.csv"), ["state", "action"], policy.items())
     rows = list(csv.reader(Path("policy.csv").read_text("utf-8-sig").splitlines()))
     assert rows[1:] == [["'=1+1", "'@SUM(A1)"], ["-2", "'+x"], ["'-2+3", "''quoted"], ["a;=b", "é"]]
-    assert read_policy("policy.csv") == policy
+    assert tl.read_policy("policy.csv") == policy
 
 
 @pytest.mark.parametrize(

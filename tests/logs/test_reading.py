@@ -81,7 +81,6 @@ FAULTS = {
     "row 2: reward '1,200' is ambiguous": CLEAN.replace("1200.5", '"1,200"').replace("-2.25", "2"),
     "row 2: more cells than the header": CLEAN.replace("1200.5", "1200,5"),
     "row 5: action is missing": CLEAN.replace("run,3", ",3"),
-    "row 5: next_state is missing": CLEAN.replace("3,1,", "3,,"),
     "row 4: terminated 'maybe' is neither": CLEAN.replace("true", "maybe"),
     "row 4: a gap in the steps": CLEAN.replace("a,2", "a,3"),
     "row 4: step 1.5 is not a whole": CLEAN.replace("a,2", "a,1.5"),

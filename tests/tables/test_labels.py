@@ -76,7 +76,7 @@ def test_a_shifted_column_of_flags_keeps_its_labels():
 
 @pytest.mark.parametrize(
     "value",
-    [None, np.nan, pd.NA, pd.NaT, " ", pd.Series(["None"]), ["None", "nan"], np.arange(3), {"a": 1}, object()],
+    [None, np.nan, pd.NA, pd.NaT, " ", pd.Series(["None"]), ["None", "nan"], np.arange(3), {"a": 2}, object()],
     ids=lambda value: type(value).__name__,
 )
 def test_what_cannot_be_a_label_is_refused(value):
@@ -85,7 +85,7 @@ def test_what_cannot_be_a_label_is_refused(value):
         tl.certify(frame, **SETTINGS).action(value)
     with pytest.raises(ValueError, match="a label is text"):
         tl.certify(frame, **SETTINGS, allowed={"None": ["a", value], "nan": ["b"]})
-    with pytest.raises(ValueError, match=r"a label is text|randomised"):
+    with pytest.raises(ValueError, match=r"a label is text|probability 2"):
         tl.certify(frame, **SETTINGS, candidates={"mine": {"None": value}})
 
 

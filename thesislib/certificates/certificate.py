@@ -9,14 +9,15 @@ import numpy as np
 from thesislib.certificates import caveats
 from thesislib.certificates.report import certificate_report
 from thesislib.certificates.splitting import shuffle_seed, split_log
-from thesislib.certificates.trials import Candidates, behaviour_bound, run_trials
+from thesislib.certificates.trials import Candidates, Trial, behaviour_bound, run_trials
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
+from thesislib.logs.policy import Policy
 from thesislib.logs.reading import read_log
-from thesislib.models.arguments import Seed, check_floats, check_number
+from thesislib.models.arguments import Ints, Seed, check_floats, check_number
 from thesislib.tables.allowed import allowed_table, check_allowed, check_size
-from thesislib.tables.labels import Labels, sorted_labels
+from thesislib.tables.labels import sorted_labels
 from thesislib.tables.sources import Source
 
 SHORTAGES_SHOWN = 5
@@ -32,11 +33,12 @@ class Shortage(TypedDict):
 
 
 class CandidateBound(TypedDict):
-    """A candidate's lower bound, and the number of episodes that it was fitted on."""
+    """A candidate's lower bound, the number of episodes that it was fitted on, and its policy."""
 
     name: str
     trained_on: int
     lower: float
+    policy: Policy
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +48,7 @@ class Certificate:
     Attributes
     ----------
     policy
-        The action for each state, in the log's labels. It is the same at every step.
+        A :class:`Policy`: the action for each state, or its probabilities, in the log's labels.
     lower
         The policy's expected return is at least this. A single episode may do worse.
     behaviour_upper
@@ -56,12 +58,12 @@ class Certificate:
     needs_data
         The pairs whose scarcity holds the bound down most: ``state``, ``action``, ``visits`` and ``stuck``.
     visits
-        For each state, how many rows of the log take the policy's action there.
+        For each state, how many rows of the log take an action of the policy there.
     unplanned, fallback
         The states that the winning candidate had no action for. Each takes its first allowed action or, with no such
         list, ``fallback``. So does a state that the log never shows. The bound counts on this rule.
     candidates
-        The ``name``, ``trained_on`` and ``lower`` of each distinct candidate. The first is the one returned.
+        The ``name``, ``trained_on``, ``lower`` and ``policy`` of each distinct candidate, best first.
     walkers
         The number of replayed episodes behind ``lower``.
     forbidden_rows
@@ -71,7 +73,7 @@ class Certificate:
     episodes, rows, gamma, horizon, returns, order, delta
         The log's size and the settings.
     seed
-        Pass it to :func:`certify` to repeat this run. None under ``order="started"``, which shuffles nothing.
+        Pass it to :func:`certify` to repeat this run. None if nothing was drawn: no shuffle, and no randomised policy.
 
     Examples
     --------
@@ -80,7 +82,7 @@ class Certificate:
     ('certified improvement', 'service')
     """
 
-    policy: dict[str, str]
+    policy: Policy
     lower: float
     behaviour_upper: float
     improved: bool
@@ -103,12 +105,9 @@ class Certificate:
     delta: float
     seed: int | None
 
-    def action(self, state: object) -> str:
-        """Return the action in one state, given as its label or as the object that named it in the log.
-
-        A state that the log never shows gets ``fallback``. A missing value or a whole column is refused.
-        """
-        return self.policy.get(Labels("this call", "state", self.policy)(state), self.fallback)
+    def action(self, state: object, seed: Seed | None = None) -> str:
+        """Return an action in one state, as :meth:`Policy.action` does. One that the log lacks gets ``fallback``."""
+        return self.policy.action(state, seed)
 
     def __repr__(self) -> str:
         return certificate_report(self).text()
@@ -154,15 +153,17 @@ def certify(
     allowed
         The actions that the policy may take in each state. By default, any that the training episodes show.
     candidates
-        Names, each with a policy (a mapping from states to actions) that was chosen without this log, or a learner
+        Names, each with a policy that was chosen without this log (a mapping from states to actions, or to
+        ``{action: probability}``), or a learner
         (a function from a :class:`thesislib.logs.training.Training` to a policy). They replace the default learners;
         to add to those, pass ``{**DEFAULT_CANDIDATES, "mine": ...}``, from ``thesislib.logs.candidates``.
     split
         The number of training episodes, if it was fixed before the results were known. By default, ``"any"`` tries an
         eighth and a half of the log, and ``"started"`` takes the largest power of two up to a half.
     seed
-        For the shuffle of ``"any"``. By default it is drawn by chance, which the guarantee needs, so two runs differ a
-        little. Pass a result's ``seed`` to repeat that run. Each run with a new seed spends delta again.
+        For the shuffle of ``"any"``, and the dice of a randomised policy. By default it is drawn by chance, which the
+        guarantee needs, so two runs differ a little. Pass a result's ``seed`` to repeat that run, or to rerun it on a
+        longer log. Each run with a new seed spends delta again.
     progress
         Called with a description of each stage as it begins.
 
@@ -192,34 +193,34 @@ def certify(
     mask = None if allowed is None else check_allowed(allowed, states, log.actions)
 
     warnings, seed = caveats.warnings(log, objective, order, mask), shuffle_seed(seed)
+    derived = log.derived
     log, splits = split_log(log, order, delta, seed, split)
     tried = candidates or DEFAULT_CANDIDATES
-    trials = [trial for part in splits for trial in run_trials(log, part, tried, objective, mask, progress)]
+    trials = [trial for part in splits for trial in run_trials(log, part, tried, objective, mask, seed, progress)]
     trials.sort(key=lambda trial: -trial.lower)
     best, upper = trials[0], behaviour_bound(log, splits[-1], objective, sum(part.delta for part in splits))
 
-    policy = {state: best.rule.action(state) for state in sorted_labels({*states, *(mask or ()), *best.rule.planned})}
-    taken = np.column_stack([visits, np.zeros(S, dtype=int)])[np.arange(S), best.rule.indices(log)]
-    counts = dict(zip(log.states, taken.tolist()))
-    scarce = [s for s in np.argsort(-best.stuck, kind="stable")[:SHORTAGES_SHOWN] if best.stuck[s]]
+    listed = sorted_labels({*states, *(mask or ()), *best.policy})
+    learned_from = log.fingerprint if callable(tried[best.name]) else ""
+    policy = Policy({state: best.policy.choice(state) for state in listed}, None, best.policy.fallback, learned_from)
+    counts = dict(zip(log.states, (visits * (policy.table(log)[:, :A] > 0)).sum(axis=1).tolist()))
     return Certificate(
         policy=policy,
         lower=best.lower,
         behaviour_upper=upper,
         improved=best.lower > upper,
         verdict="certified improvement" if best.lower > upper else "no certified improvement",
-        needs_data=[
-            Shortage(state=log.states[s], action=policy[log.states[s]], visits=int(taken[s]), stuck=int(best.stuck[s]))
-            for s in scarce
-        ],
+        needs_data=_shortages(best, log, visits),
         visits={state: counts.get(state, 0) for state in policy},
-        unplanned=[state for state in policy if state not in best.rule.planned],
-        fallback=best.rule.fallback,
-        candidates=[CandidateBound(name=t.name, trained_on=t.trained_on, lower=t.lower) for t in trials],
+        unplanned=[state for state in policy if state not in best.policy],
+        fallback=best.policy.fallback,
+        candidates=[
+            CandidateBound(name=t.name, trained_on=t.trained_on, lower=t.lower, policy=t.policy) for t in trials
+        ],
         walkers=best.walkers,
         forbidden_rows=int(visits[~allowed_table(mask, log.states, log.actions)].sum()),
-        assumptions=caveats.assumptions(objective, order, candidates is not None),
-        warnings=warnings + caveats.unmatched_states(best.name, best.rule.planned, states),
+        assumptions=[*caveats.assumptions(objective, order, candidates is not None), *derived],
+        warnings=warnings + caveats.unmatched_states(best.name, best.policy, states),
         episodes=log.n_episodes,
         rows=len(log.state),
         gamma=float(objective.gamma),
@@ -227,5 +228,18 @@ def certify(
         returns=(low, high),
         order=order,
         delta=delta,
-        seed=seed if order == "any" else None,
+        seed=seed if order == "any" or any(trial.policy.randomised for trial in trials) else None,
     )
+
+
+def _shortages(trial: Trial, log: Log, visits: Ints) -> list[Shortage]:
+    found = []
+    for pair in np.argsort(-trial.stuck, axis=None, kind="stable")[:SHORTAGES_SHOWN]:
+        s, a = divmod(int(pair), len(log.actions) + 1)
+        if stuck := int(trial.stuck[s, a]):
+            if a < len(log.actions):
+                action, rows = log.actions[a], int(visits[s, a])
+            else:
+                action, rows = min(set(trial.policy.chances(log.states[s])) - set(log.actions)), 0
+            found.append(Shortage(state=log.states[s], action=action, visits=rows, stuck=stuck))
+    return found

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thesislib.compiled import kernel
-from thesislib.logs.log import Log
+from thesislib.logs.log import UNKNOWN, Log
 from thesislib.logs.objective import Objective
-from thesislib.models.arguments import Flags, Floats, Ints, check_indices, check_int
+from thesislib.models.arguments import Flags, Floats, Ints, check_floats, check_indices, check_int
 
 NEGLIGIBLE = 1e-4  # a walker retires at this discount, and leaves the transitions to others
 NOBODY = -1
@@ -17,18 +17,33 @@ Codes = NDArray[np.int32]
 
 @dataclass(frozen=True, eq=False)
 class Walkers:
-    """For each walker, a score that its return cannot be below, and the state where it is stuck, or -1."""
+    """For each walker, a score that its return cannot be below, and the state and action where it is stuck, or -1."""
 
     scores: Floats
     stuck_at: Ints
+    waits_for: Ints
 
 
-def replay(log: Log, policy: Ints, objective: Objective, *, skip: int = 0, walkers: int | None = None) -> Walkers:
-    """Replay ``policy``, an action for each state, on a log in its order, after the first ``skip`` episodes.
+def throws(log: Log, seed: int) -> Floats:
+    """Return a uniform number for each episode's start and each row, in the log's order. A longer log extends them."""
+    return np.random.default_rng([check_int("dice", seed, 0), 1]).random(log.n_episodes + len(log.state))
+
+
+def replay(
+    log: Log,
+    policy: Ints | Floats,
+    objective: Objective,
+    *,
+    skip: int = 0,
+    walkers: int | None = None,
+    dice: int | None = None,
+) -> Walkers:
+    """Replay actions ``(S,)`` or probabilities ``(S, A + 1)`` on a log in its order, after ``skip`` episodes.
 
     Each episode starts one walker. Each transition moves the lowest-numbered walker that waits for its state and
-    action. A walker that is still waiting at the end is scored as if the worst followed. The index
-    ``len(log.actions)`` stands for any action that the log never shows.
+    action. A walker that is still waiting at the end, or that took a row with no known next state, is scored as if
+    the worst followed. The index ``A`` stands for any action that the log never shows. A randomised policy needs
+    the seed ``dice``: a walker picks its action by the throw that came with its start, or with the row that it took.
 
     No walker affects an earlier one, so a limit on the number of ``walkers`` saves time and changes none of the rest.
 
@@ -38,14 +53,26 @@ def replay(log: Log, policy: Ints, objective: Objective, *, skip: int = 0, walke
     >>> replay(log, np.array([0, 0]), Objective(gamma=0.5, low=-2, high=8)).scores
     array([ 1. , -0.5, -2. ,  4. ])
     """
-    policy = np.array(check_indices("policy", policy, len(log.actions) + 1, shape=(len(log.states),)))
-    starts = log.starts[min(check_int("skip", skip, 0), log.n_episodes) :]
-    n = len(starts) - 1 if walkers is None else min(check_int("walkers", walkers), len(starts) - 1)
-    rows = log.state, log.action, log.reward, log.next_state, log.terminated
-    total, weight, stuck_at = walk(n, starts, *rows, policy, float(objective.gamma), objective.steps)
+    S, A = len(log.states), len(log.actions)
+    if np.ndim(policy) == 1:
+        policy = 1.0 * (check_indices("policy", policy, A + 1, shape=(S,))[:, None] == np.arange(A + 1))
+    chances = check_floats("policy", policy, (S, A + 1))
+    edges = np.cumsum(chances, axis=1)
+    if not ((chances >= 0).all() and (abs(edges[:, -1] - 1) < 1e-5).all()):
+        raise ValueError("policy must hold a distribution for each state")
+    randomised = np.count_nonzero(chances) > S
+    if randomised and dice is None:
+        raise ValueError("a randomised policy needs the seed of its dice")
+    thrown = throws(log, dice or 0) if randomised else np.zeros(log.n_episodes + len(log.state))
+
+    skip = min(check_int("skip", skip, 0), log.n_episodes)
+    n = log.n_episodes - skip if walkers is None else min(check_int("walkers", walkers), log.n_episodes - skip)
+    rows = log.starts[skip:], log.state, log.action, log.reward, log.next_state, log.terminated
+    total, weight, pair = walk(n, *rows, edges / edges[:, -1:], thrown[skip:], float(objective.gamma), objective.steps)
     if (outside := (total < objective.limits[0]) | (total > objective.limits[1])).any():
         raise ValueError(f"logged steps join into a path with a return of {objective.outside(total[outside][0])}")
-    return Walkers(np.maximum(objective.low, total + weight * objective.low), stuck_at)
+    scores = np.maximum(objective.low, total + weight * objective.low)
+    return Walkers(scores, *np.where(pair == NOBODY, NOBODY, np.divmod(pair, A + 1)))
 
 
 @kernel
@@ -57,40 +84,50 @@ def walk(
     reward: Floats,
     next_state: Codes,
     terminated: Flags,
-    policy: Ints,
+    edges: Floats,
+    thrown: Floats,
     gamma: float,
     horizon: int,
 ) -> tuple[Floats, Floats, Ints]:
-    """Return each walker's sum of rewards, the discount on what is left (0 if nothing is), and where it waits."""
+    """Return each walker's sum of rewards, the discount on what is left (0 if nothing is), and the pair it waits for.
+
+    Row s of ``edges`` holds the running sums of the policy's probabilities in state s.
+    """
     total, weight, steps = np.zeros(n), np.ones(n), np.zeros(n, np.int64)
-    waits_at = np.full(n, NOBODY)
-    # Two heaps of walkers for each state: column 1 holds those with one step left, and column 0 the others.
-    first, children = np.full((len(policy), 2), NOBODY), np.full((n, 2), NOBODY, np.int32)
+    waits_for, A = np.full(n, NOBODY), edges.shape[1]
+    # Two heaps of walkers for each pair: column 1 holds those with one step left, and column 0 the others.
+    first, children = np.full((edges.size, 2), NOBODY, np.int32), np.full((n, 2), NOBODY, np.int32)
 
     for k in range(len(starts) - 1):
         if k < n:
-            s, last = state[starts[k]], int(horizon == 1)
-            waits_at[k], first[s, last] = s, _merge(children, first[s, last], k)
+            pair, last = _pick(edges, state[starts[k]], thrown[starts[k] + k]), int(horizon == 1)
+            waits_for[k], first[pair, last] = pair, _merge(children, first[pair, last], k)
         for t in range(starts[k], starts[k + 1]):
-            s = state[t]
-            if (action[t] != policy[s]) | (first[s, 0] == first[s, 1]):  # they are equal only if nobody waits
+            pair = state[t] * A + action[t]
+            if first[pair, 0] == first[pair, 1]:  # they are equal only if nobody waits
                 continue
             # A row at the horizon may be marked terminated only because time ran out: it serves last steps alone.
             at_horizon = t - starts[k] == horizon - 1
-            last = int(at_horizon or first[s, 0] == NOBODY or NOBODY < first[s, 1] < first[s, 0])
-            i = first[s, last]
+            last = int(at_horizon or first[pair, 0] == NOBODY or NOBODY < first[pair, 1] < first[pair, 0])
+            i = first[pair, last]
             if i == NOBODY:
                 continue
-            first[s, last] = _merge(children, children[i, 0], children[i, 1])
-            children[i, 0] = children[i, 1] = waits_at[i] = NOBODY
+            first[pair, last] = _merge(children, children[i, 0], children[i, 1])
+            children[i, 0] = children[i, 1] = waits_for[i] = NOBODY
 
             total[i] += weight[i] * reward[t]
             steps[i] += 1
             weight[i] = 0.0 if terminated[t] or steps[i] == horizon else weight[i] * gamma
-            if weight[i] > NEGLIGIBLE:
-                s, last = next_state[t], int(steps[i] == horizon - 1)
-                waits_at[i], first[s, last] = s, _merge(children, first[s, last], i)
-    return total, weight, waits_at
+            if weight[i] > NEGLIGIBLE and next_state[t] != UNKNOWN:
+                pair, last = _pick(edges, next_state[t], thrown[t + k + 1]), int(steps[i] == horizon - 1)
+                waits_for[i], first[pair, last] = pair, _merge(children, first[pair, last], i)
+    return total, weight, waits_for
+
+
+@kernel(inline="always")
+def _pick(edges: Floats, state: int, throw: float) -> int:
+    """Return the pair of a state and the action that a throw picks there."""
+    return int(state * edges.shape[1] + np.searchsorted(edges[state], throw, side="right"))
 
 
 @kernel(inline="always")

@@ -1,9 +1,9 @@
 """A certificate in words."""
 
-from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import TYPE_CHECKING
 
+from thesislib.logs.policy import in_words
 from thesislib.reports.layout import Report
 
 if TYPE_CHECKING:
@@ -17,12 +17,6 @@ def rounded(bound: float, direction: str) -> Decimal:
     0.5420 -24.31 0.1235
     """
     return Decimal(format(Context(prec=4, rounding=direction).create_decimal(repr(bound)), "f"))
-
-
-def policy_table(result: "Certificate") -> tuple[list[str], Iterator[list[object]]]:
-    """Return the header and the rows of the policy, as the report and the policy file show it."""
-    rows = ([state, action, result.visits[state]] for state, action in result.policy.items())
-    return ["state", "action", "visits"], rows
 
 
 def certificate_report(result: "Certificate") -> Report:
@@ -45,7 +39,8 @@ def certificate_report(result: "Certificate") -> Report:
     )
     report.bullets("Warnings", result.warnings)
 
-    report.table("Policy", *policy_table(result), len(result.policy))
+    rows = ([state, in_words(choice), result.visits[state]] for state, choice in result.policy.items())
+    report.table("Policy", ["state", "action", "visits"], rows, len(result.policy))
     if result.needs_data:
         shortages = [list(pair.values()) for pair in result.needs_data]
         report.table("Pairs that most need more data", ["state", "action", "visits", "stuck replays"], shortages)
@@ -61,7 +56,7 @@ def certificate_report(result: "Certificate") -> Report:
         + (f" The policy has {len(result.unplanned):,} of these." if result.unplanned else ""),
     ]
     if result.seed is not None:
-        facts.append(f"The episodes were shuffled with seed {result.seed}. Pass it to repeat this run.")
+        facts.append(f"The draws were made with seed {result.seed}. Pass it to repeat this run.")
     if result.forbidden_rows:
         facts.append(
             f"{result.forbidden_rows:,} rows take an action that is not allowed. They count for the behaviour."

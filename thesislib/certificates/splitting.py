@@ -82,6 +82,7 @@ def _shuffled(log: Log, rng: np.random.Generator) -> Ints:
     """
     reward_bits = (log.reward + 0.0).astype(np.float32).view(np.uint32)
     rank = np.cumsum(log.reached.astype(np.int64))  # so that the name of a final state changes nothing
+    rank = np.append(rank, rank[-1] + 1)  # for a next state that is not known
     prints = _fingerprints(log.starts, rank, log.state, log.action, reward_bits, log.next_state, log.terminated)
     canonical = np.argsort(prints)
     digest = zlib.crc32(prints[canonical].astype("<u8").tobytes())

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,10 +15,10 @@ from thesislib.certificates.splitting import Split
 from thesislib.logs.candidates import Learner
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
+from thesislib.logs.policy import Policy
 from thesislib.logs.training import Training
 from thesislib.models.arguments import Floats, Ints
 from thesislib.tables.allowed import Allowed
-from thesislib.tables.labels import Labels, to_label
 
 POLICY_SHARE = 0.8  # of delta, for the lower bounds; the rest is for the behaviour's upper bound
 FIRST_WALKERS = 4096
@@ -31,34 +30,12 @@ Candidates = Mapping[str, Learner | Mapping[Any, Any]]
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
-    """A policy for every state, seen or not: the ``planned`` action, else the first allowed one, else ``fallback``.
-
-    >>> Rule({"low": "wait"}, {"high": ("mail", "wait")}, "call").action("high")
-    'mail'
-    """
-
-    planned: dict[str, str]
-    allowed: Allowed
-    fallback: str
-
-    def action(self, state: str) -> str:
-        """Return the action in a state."""
-        return self.planned.get(state) or self.allowed.get(state, (self.fallback,))[0]
-
-    def indices(self, log: Log) -> Ints:
-        """Return the action in each of a log's states, numbered as ``replay`` takes them."""
-        number = {action: a for a, action in enumerate(log.actions)}
-        return np.array([number.get(self.action(state), len(number)) for state in log.states])
-
-
-@dataclass(frozen=True, eq=False)
 class Trial:
-    """A candidate's lower bound, from its first ``walkers`` walkers, and how many were stuck in each state."""
+    """A candidate's lower bound, from its first ``walkers`` walkers, and how many were stuck at each pair."""
 
     name: str
     trained_on: int
-    rule: Rule
+    policy: Policy
     lower: float
     walkers: int
     stuck: Ints
@@ -68,7 +45,7 @@ class _Finalist(NamedTuple):
     """A candidate, its walkers' scores on the training episodes, and how many of those help its bound."""
 
     name: str
-    rule: Rule
+    policy: Policy
     scores: Floats
     useful: int
 
@@ -79,10 +56,11 @@ def run_trials(
     candidates: Candidates,
     objective: Objective,
     allowed: Allowed | None,
+    dice: int,
     progress: Callable[[str], None],
 ) -> list[Trial]:
     """Return a trial for each distinct candidate. All hold, except with probability 0.8 of the split's delta."""
-    finalists = _finalists(log, split, candidates, objective, allowed, progress)
+    finalists = _finalists(log, split, candidates, objective, allowed, dice, progress)
     level = POLICY_SHARE * split.delta / len(finalists)
 
     def trial(finalist: _Finalist) -> Trial:
@@ -90,12 +68,14 @@ def run_trials(
         offset = choose_offset(finalist.scores[: finalist.useful] - objective.low, expected, objective.width, level)
         bound = partial(_lower_bounds, low=objective.low, offset=offset, level=level)
         count = FIRST_WALKERS + int(2 * expected)
-        walkers, bounds = _replay_while_useful(log, split.size, finalist.rule, objective, count, bound)
+        walkers, bounds = _replay_while_useful(log, split.size, finalist.policy, objective, dice, count, bound)
         m = int(bounds.argmax()) + 1
         lower = max(objective.low, float(bounds[m - 1]))
         # The earliest stuck walkers are the ones that keep the bound from using more.
-        stuck = np.bincount(walkers.stuck_at[walkers.stuck_at >= 0][: max(m, 100)], minlength=len(log.states))
-        return Trial(finalist.name, split.size, finalist.rule, lower, m, stuck)
+        earliest = np.flatnonzero(walkers.stuck_at >= 0)[: max(m, 100)]
+        stuck = np.zeros((len(log.states), len(log.actions) + 1), dtype=np.int64)
+        np.add.at(stuck, (walkers.stuck_at[earliest], walkers.waits_for[earliest]), 1)
+        return Trial(finalist.name, split.size, finalist.policy, lower, m, stuck)
 
     progress(f"replaying the candidates on {log.n_episodes - split.size:,} episodes")
     return _each(trial, finalists, log)
@@ -107,25 +87,29 @@ def _finalists(
     candidates: Candidates,
     objective: Objective,
     allowed: Allowed | None,
+    dice: int,
     progress: Callable[[str], None],
 ) -> list[_Finalist]:
     """Fit and rehearse the candidates on the training episodes. The rest of the log only checks their spelling."""
     training = Training.of(log, split.size, objective, allowed)
-    rules: dict[str, Rule] = {}
+    policies: dict[str, Policy] = {}
     for name, candidate in candidates.items():
         progress(f"fitting {name} on {split.size:,} episodes")
-        planned = _checked(name, candidate(training) if callable(candidate) else candidate, log, allowed)
-        if all(planned != other.planned for other in rules.values()):
-            rules[name] = Rule(planned, allowed or {}, training.log.actions[0])
+        given = candidate(training) if callable(candidate) else candidate
+        policy = Policy.of(given, log, allowed, f"candidate {name!r}", training.log.actions[0])
+        if policy.learned_from == log.fingerprint:
+            raise ValueError(f"candidate {name!r} was learned from this log, so it cannot be certified on it again")
+        if policy not in policies.values():
+            policies[name] = policy
 
     def rehearse(name: str) -> _Finalist:
         outlook = partial(_outlook, objective=objective, level=split.delta / len(candidates))
-        walkers, bounds = _replay_while_useful(training.log, 0, rules[name], objective, FIRST_WALKERS, outlook)
-        return _Finalist(name, rules[name], walkers.scores, int(bounds.argmax()) + 1)
+        walkers, bounds = _replay_while_useful(training.log, 0, policies[name], objective, dice, FIRST_WALKERS, outlook)
+        return _Finalist(name, policies[name], walkers.scores, int(bounds.argmax()) + 1)
 
     progress(f"rehearsing the candidates on {split.size:,} episodes")
     finalists: list[_Finalist] = []
-    for new in _each(rehearse, list(rules), training.log):
+    for new in _each(rehearse, list(policies), training.log):
         # Learners that the training episodes cannot tell apart would only dilute delta. A given policy always runs.
         if not callable(candidates[new.name]) or not any(np.array_equal(new.scores, old.scores) for old in finalists):
             finalists.append(new)
@@ -155,44 +139,16 @@ def _outlook(walkers: Walkers, objective: Objective, level: float) -> Floats:
 
 
 def _replay_while_useful(
-    log: Log, skip: int, rule: Rule, objective: Objective, count: int, bound: Callable[[Walkers], Floats]
+    log: Log, skip: int, policy: Policy, objective: Objective, dice: int, count: int, bound: Callable[[Walkers], Floats]
 ) -> tuple[Walkers, Floats]:
     """Replay ``count`` walkers, or more until their running bound has peaked. Most late ones only get stuck."""
-    policy = rule.indices(log)
+    table = policy.table(log)
     while True:
-        walkers = replay(log, policy, objective, skip=skip, walkers=count)
+        walkers = replay(log, table, objective, skip=skip, walkers=count, dice=dice)
         bounds = bound(walkers)
         if count >= log.n_episodes - skip or bounds.argmax() < 0.85 * count:
             return walkers, bounds
         count *= 16
-
-
-def _checked(name: str, policy: object, log: Log, allowed: Allowed | None) -> dict[str, str]:
-    if not isinstance(policy, Mapping):
-        raise ValueError(
-            f"candidate {name!r} must give a mapping from states to actions, not a {type(policy).__name__}"
-        )
-    place = f"candidate {name!r}"
-    actions = set(log.actions).union(*(allowed or {}).values())
-    state_label, action_label = Labels(place, "state", log.states), Labels(place, "action", actions)
-    planned: dict[str, str] = {}
-    for key, choice in policy.items():
-        if isinstance(choice, Mapping) and to_label(choice) not in actions:
-            raise ValueError(f"{place} is randomised in state {key!r}, but a candidate takes one action in each state")
-        state, action = state_label(key), action_label(choice)
-        if planned.setdefault(state, action) != action:
-            raise ValueError(f"{place} names the state {state!r} twice, with different actions")
-        if action not in actions and state in state_label.known:
-            raise ValueError(
-                f"{place} takes action {action!r} in state {state!r}, but the log never shows it; the nearest is "
-                f"{get_close_matches(action, actions, 1, 0)[0]!r}. If it is no misspelling, list it as allowed"
-            )
-    if planned and planned.keys().isdisjoint(log.states):
-        raise ValueError(f"candidate {name!r} names none of the log's states, such as {log.states[0]!r}")
-    for state, action in planned.items():
-        if allowed is not None and action not in allowed.get(state, (action,)):
-            raise ValueError(f"candidate {name!r} takes action {action!r} in state {state!r}, where it is not allowed")
-    return planned
 
 
 def behaviour_bound(log: Log, split: Split, objective: Objective, delta: float) -> float:

@@ -6,13 +6,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-CERTIFY = """\
+LOG = """\
+LOG is a table (CSV, Parquet, JSON lines or a workbook) with one row for each step, and the columns
+  state, action, reward, terminated   and any of   episode, step or time, next_state
+where terminated is true if the episode really ended, and false if the logging merely stopped."""
+
+CERTIFY = f"""\
 Learn a policy from logged episodes. Print a lower bound on its expected return, an upper
 bound on the logged behaviour's, and whether that proves an improvement.
 
-LOG is a CSV, TSV or Parquet file with one row for each step, and the columns
-  episode, step, state, action, reward, next_state, terminated
-where terminated is true if the episode really ended, and false if the logging merely stopped.
+{LOG}
 
 example:
   thesislib certify examples/machine-log.csv --gamma 0.9 --returns -20 100 --order any"""
@@ -20,7 +23,7 @@ example:
 SOLVE = """\
 Find the optimal policy and values of a known model or, with a ball, the robust ones.
 
-MODEL is a CSV, TSV or Parquet file with one row for each outcome, and the columns
+MODEL is a table with one row for each outcome, and the columns
   state, action, next_state, probability, reward   and, optionally, terminated
 
 examples:
@@ -48,7 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     certify = commands.add_parser("certify", help="a policy and a guaranteed value from a log", description=CERTIFY)
-    certify.add_argument("table", metavar="LOG", help="the logged episodes")
+    _add_log(certify)
     _add_problem(certify)
     add = certify.add_argument_group("the guarantee").add_argument
     add(
@@ -68,7 +71,13 @@ def build_parser() -> argparse.ArgumentParser:
         "started: episodes are listed as they began, so the behaviour may learn and you may rerun as more are appended",
     )
     add("--delta", type=float, default=0.05, help="the probability that a bound is false (default: 0.05)")
-    add("--candidate", metavar="FILE", help="certify this policy (columns state, action), chosen without this log")
+    add(
+        "--candidate",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="certify this policy (state, action, perhaps probability), chosen without this log; may be repeated",
+    )
     add("--split", type=int, metavar="N", help="the number of training episodes, if fixed in advance")
     add("--seed", type=int, metavar="N", help="repeat the run that reported this seed (default: drawn by chance)")
     _add_files(certify)
@@ -88,6 +97,16 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_log(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("table", metavar="LOG", help="the logged episodes")
+    parser.add_argument(
+        "--terminated",
+        choices=["last", "never", "always"],
+        help="for a log with no such column: each episode really ended at its last row, or was only cut short there, "
+        "or every row is a whole episode",
+    )
+
+
 def _add_problem(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the problem (give --gamma, --horizon or both)").add_argument
     add("--gamma", type=float, metavar="G", help="the discount, from 0 to 1")
@@ -103,7 +122,8 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_column,
         metavar="ROLE=NAME",
-        help="the file's name for a column, such as state=condition; may be repeated",
+        help="the file's name for a column, such as episode=patient; repeat a role for a state or action of several "
+        "columns; ROLE= says that the file has none",
     )
     add("--encoding", default="windows-1252", help="of text that is not UTF-8 or UTF-16 (default: %(default)s)")
     add("--policy", type=Path, metavar="FILE", help="write the whole policy to a CSV file")
@@ -116,8 +136,8 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _column(text: str) -> tuple[str, str]:
-    role, _, name = text.partition("=")
-    if not name:
+def _column(text: str) -> tuple[str, str | None]:
+    role, equals, name = text.partition("=")
+    if not equals:
         raise argparse.ArgumentTypeError(f"expected ROLE=NAME, such as state=condition, not {text!r}")
-    return role, name
+    return role, name or None

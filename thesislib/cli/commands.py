@@ -2,23 +2,26 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from thesislib.certificates.certificate import certify
-from thesislib.certificates.report import policy_table
-from thesislib.cli.policy_file import check_destination, read_policy, write_policy
 from thesislib.cli.progress import status_line
+from thesislib.logs.policy import read_policy
 from thesislib.logs.reading import read_log
 from thesislib.models.balls import KL, TV, Ball, ChiSquare
 from thesislib.planning.solver import solve
 from thesislib.reports.layout import Report
 from thesislib.tables.allowed import read_allowed
+from thesislib.tables.header import Columns
 from thesislib.tables.labels import lookalikes
 from thesislib.tables.model_table import read_model
+from thesislib.tables.policy_table import write_rows
 
 BALLS: dict[str, Callable[[float], Ball]] = {"tv": TV, "chi2": ChiSquare, "kl": KL}
 MAX_PLAN = 10_000_000  # steps times states
@@ -28,12 +31,11 @@ Stage = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Answer:
-    """A command's result in its three forms: the report, the JSON fields and the policy file's table."""
+    """A command's result in its three forms: the report, the JSON fields and what writes the policy's file."""
 
     report: str
     fields: Callable[[], dict[str, Any]]
-    header: Sequence[str]
-    rows: Iterable[Sequence[Any]]
+    save_policy: Callable[..., None]
 
 
 def run(arguments: Namespace) -> str:
@@ -41,32 +43,51 @@ def run(arguments: Namespace) -> str:
     if arguments.gamma is None and arguments.horizon is None:
         raise ValueError("give --gamma, --horizon or both")
     if arguments.policy:
-        inputs = arguments.table, arguments.allowed, getattr(arguments, "candidate", None)
-        check_destination(arguments.policy, inputs, arguments.force)
+        inputs = arguments.table, arguments.allowed, *getattr(arguments, "candidate", ())
+        check_destination("--policy", arguments.policy, inputs, arguments.force)
     with status_line(arguments.progress) as stage:
         stage(f"reading {arguments.table}")
         allowed = None if arguments.allowed is None else read_allowed(arguments.allowed, encoding=arguments.encoding)
         answer = (_certify if arguments.command == "certify" else _solve)(arguments, allowed, stage)
         if arguments.policy:
             stage(f"writing {arguments.policy}")
-            write_policy(arguments.policy, answer.header, answer.rows, arguments.force)
+            answer.save_policy(arguments.policy, force=arguments.force)
     return json.dumps(answer.fields(), indent=2, allow_nan=False) if arguments.json else answer.report
 
 
+def check_destination(option: str, path: Path, inputs: Iterable[str | None], force: bool) -> None:
+    """Refuse, before any work is done, to write over an input or, without ``force``, over anything."""
+    if not path.parent.is_dir() or path.is_dir():
+        raise ValueError(f"{option} {path} must name a file in a folder that exists")
+    if path.exists():
+        files = [Path(name).expanduser() for name in inputs if name]
+        if any(file.exists() and path.samefile(file) for file in files):
+            raise ValueError(f"{option} {path} is also an input; choose another name")
+        if not force:
+            raise ValueError(f"{option} {path} exists; pass --force to replace it")
+
+
+def _columns(arguments: Namespace) -> Columns:
+    """Gather the names of each role. One that is given several times has several columns."""
+    names: dict[str, list[str]] = {}
+    for role, name in arguments.column:
+        names.setdefault(role, []).extend([name] if name else [])
+    return {role: parts or None for role, parts in names.items()}
+
+
 def _certify(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
-    given = arguments.candidate
-    candidates = None if given is None else {given: read_policy(given, arguments.encoding)}
-    log = read_log(arguments.table, dict(arguments.column), encoding=arguments.encoding)
+    candidates = {name: read_policy(name, encoding=arguments.encoding) for name in arguments.candidate} or None
+    log = read_log(arguments.table, _columns(arguments), terminated=arguments.terminated, encoding=arguments.encoding)
     settings = {
         name: getattr(arguments, name) for name in ("gamma", "horizon", "returns", "order", "delta", "split", "seed")
     }
     result = certify(log, **settings, allowed=allowed, candidates=candidates, progress=stage)
-    return Answer(repr(result), lambda: vars(result), *policy_table(result))
+    return Answer(repr(result), lambda: vars(result), partial(result.policy.save, visits=result.visits))
 
 
 def _solve(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
     ball = _ball(*arguments.ball) if arguments.ball else None
-    model = read_model(arguments.table, dict(arguments.column), encoding=arguments.encoding)
+    model = read_model(arguments.table, _columns(arguments), encoding=arguments.encoding)
     mdp = model.mdp(arguments.gamma, arguments.horizon, allowed)
     if (mdp.horizon or 1) * mdp.n_states > MAX_PLAN:
         raise ValueError(f"{mdp.horizon:,} steps of {mdp.n_states:,} states are more than the limit of {MAX_PLAN:,}")
@@ -108,7 +129,7 @@ def _solve(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: St
     )
     report.bullets("Warnings", warnings)
     report.table("Policy", header, rows(), actions.size)
-    return Answer(report.text(), fields, header, rows())
+    return Answer(report.text(), fields, partial(write_rows, header=header, rows=rows()))
 
 
 def _ball(kind: str, radius: str) -> Ball:

@@ -21,6 +21,7 @@ Learner = Callable[[Training], Mapping[Any, Any]]
 PLANNING_DISCOUNT = 0.999
 PENALISED_DISCOUNT = 0.99
 SWEEP_BUDGET = 20_000_000  # entries of the empirical model that one learner may read, over all its sweeps
+STEP_COST = 2000  # a sweep of even the smallest model takes as long as reading this many
 ROBUST_COST = 20  # a worst case reads each entry about this many times
 
 
@@ -47,7 +48,9 @@ def plug_in(training: Training, share: float = 0.0, doubt: float = 0.0) -> dict[
 
     allowed = np.vstack([kept, np.ones(A, dtype=bool)])
     gamma = min(objective.gamma, PLANNING_DISCOUNT)
-    short = objective.steps * (S * A + P.nnz) <= SWEEP_BUDGET  # a longer horizon is planned as an endless one
+    # A horizon that costs too much to plan for, or that the discount hides, is planned as an endless one.
+    short = objective.steps * (S * A + P.nnz + STEP_COST) <= SWEEP_BUDGET
+    short = short and (gamma == 0 or gamma ** (objective.steps - training.usual_steps.max()) > 1e-6)
     mdp = MDP(_with_end(P), np.vstack([r, np.zeros(A)]), gamma, objective.horizon if short else None, allowed=allowed)
     q = solve(mdp, tol=1e-6 * objective.width).q
     return training.greedy(np.where(kept, q[training.usual_steps, np.arange(S)] if short else q[:S], -np.inf))

@@ -1,5 +1,6 @@
 """Logged episodes of any lengths, with the user's labels."""
 
+import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from thesislib.tables.labels import as_text
 from thesislib.tables.sources import Origin
 
+UNKNOWN = -1  # the next state of a last row, where the logging stopped before it was seen
 ROW_TYPES = dict(state=np.int32, action=np.int32, reward=np.float64, next_state=np.int32, terminated=np.bool_)
 
 
@@ -19,7 +21,8 @@ class Log:
 
     Episode k holds the rows from ``starts[k]`` up to ``starts[k + 1]``. ``state``, ``action`` and ``next_state`` are
     indices into ``states`` and ``actions``; the next state of a terminated row is never used. An episode whose last
-    row is not terminated was cut short. The arrays are checked, copied and made read-only.
+    row is not terminated was cut short, and the next state there is -1 if it is not known. ``derived`` says what was
+    assumed to fill in missing columns. The arrays are checked, copied and made read-only.
 
     >>> log = Log(("low", "high"), ("wait",), starts=[0, 2, 3], state=[0, 1, 0], action=[0, 0, 0],
     ...           reward=[0, 1, 0], next_state=[1, 1, 0], terminated=[False, True, False])
@@ -37,6 +40,7 @@ class Log:
     terminated: NDArray[np.bool_]
     origin: Origin = field(default=Origin("the log"))
     row: NDArray[np.int32] | None = None  # each row's position in the origin, if that is not its own
+    derived: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("states", "actions"):
@@ -53,7 +57,10 @@ class Log:
                 raise ValueError(f"{name} has shape {getattr(self, name).shape}, but starts ends at {self.starts[-1]}")
         for name, labels in dict(state=self.states, next_state=self.states, action=self.actions).items():
             codes = getattr(self, name)
-            if (outside := (codes < 0) | (codes >= len(labels))).any():
+            outside = (codes < 0) | (codes >= len(labels))
+            if name == "next_state":
+                outside[self.open_rows] = False
+            if outside.any():
                 raise self.error(outside.argmax(), f"{name} {codes[outside][0]} is not in 0..{len(labels) - 1}")
         if not (finite := np.isfinite(self.reward)).all():
             raise self.error(finite.argmin(), f"reward {self.reward[~finite][0]} is not finite")
@@ -80,19 +87,30 @@ class Log:
         return np.diff(self.starts)
 
     @cached_property
+    def open_rows(self) -> NDArray[np.int64]:
+        """The last rows after which the episode went on, to a state that is not known."""
+        last = self.starts[1:] - 1
+        return np.asarray(last[~self.terminated[last] & (self.next_state[last] == UNKNOWN)])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A short name for the log's contents, whatever the order of its episodes."""
+        pairs = np.bincount(self.state.astype(np.int64) * len(self.actions) + self.action)
+        rewards = self.reward.astype(np.float32).view(np.uint32).sum(dtype=np.uint64)
+        return f"log-{zlib.crc32(np.append(pairs[pairs > 0], int(rewards)).astype('<i8').tobytes()):08x}"
+
+    @cached_property
     def reached(self) -> NDArray[np.bool_]:
         """Which states need an action, ``(S,)``. The others only name where an episode terminated."""
         reached = np.zeros(len(self.states), dtype=bool)
         last = self.starts[1:] - 1
-        reached[self.state] = reached[self.next_state[last[~self.terminated[last]]]] = True
+        cut_at = self.next_state[last[~self.terminated[last]]]
+        reached[self.state] = reached[cut_at[cut_at != UNKNOWN]] = True
         return reached
 
     def take(self, episodes: NDArray[np.int64]) -> "Log":
         """Return the log of the given episodes, in that order."""
-        lengths = self.lengths[episodes]
-        starts = np.append(0, np.cumsum(lengths))
-        rows = np.repeat(self.starts[episodes] - starts[:-1], lengths)
-        rows += np.arange(len(rows))
+        rows, starts = gather(self.starts, episodes)
         return Log(self.states, self.actions, starts, **{name: getattr(self, name)[rows] for name in ROW_TYPES})
 
     def error(self, index: int | np.integer[Any], problem: str) -> ValueError:
@@ -102,3 +120,16 @@ class Log:
     def __repr__(self) -> str:
         sizes = self.n_episodes, len(self.state), len(self.states), len(self.actions)
         return "Log({:,} episodes, {:,} rows, {:,} states, {:,} actions)".format(*sizes)
+
+
+def gather(starts: NDArray[np.int64], episodes: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the rows of the given episodes, and where each episode starts among them.
+
+    >>> gather(np.array([0, 2, 3]), np.array([1, 0]))
+    (array([2, 0, 1]), array([0, 1, 3]))
+    """
+    lengths = np.diff(starts)[episodes]
+    new_starts = np.append(0, np.cumsum(lengths))
+    rows = np.repeat(starts[episodes] - new_starts[:-1], lengths)
+    rows += np.arange(len(rows))
+    return rows, new_starts

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from thesislib.compiled import kernel
-from thesislib.logs.log import Log
-from thesislib.models.arguments import Floats, Ints, check_int, check_number
+from thesislib.logs.log import UNKNOWN, Log
+from thesislib.models.arguments import Flags, Floats, Ints, check_int, check_number
 
 NO_HORIZON = 2**62
 ROUNDING = 1e-9
@@ -65,7 +65,7 @@ class Objective:
         if row >= 0:
             raise log.error(row, f"the rewards from this step on reach a sum of {self.outside(total)}")
         if self.gamma == 1 and self.horizon is None:
-            going = ~log.terminated
+            going = ~log.terminated & (log.next_state != UNKNOWN)
             for word, gain in ("cost", -log.reward), ("reward", log.reward):
                 if (cycle := _on_cycle(log, going & (gain >= 0), going & (gain > 0))) >= 0:
                     raise log.error(
@@ -81,6 +81,17 @@ class Objective:
         total, weight = _discounted_sums(log.starts, log.reward, float(self.gamma), self.steps)
         cut = ~log.terminated[log.starts[1:] - 1] & (log.lengths < self.steps)
         return np.asarray(np.minimum(self.high, total + cut * weight * self.high))
+
+
+def telling_rows(log: Log, horizon: int) -> Flags:
+    """Mark the rows that show what their pair does: all but those that a time limit ended, if it has others."""
+    telling = np.ones(len(log.state), dtype=bool)
+    at_horizon = log.starts[:-1][log.lengths >= horizon] + horizon - 1
+    if len(at_horizon) and log.terminated[at_horizon].all():
+        telling[at_horizon] = False
+        pairs = log.state.astype(np.int64) * len(log.actions) + log.action
+        telling |= np.bincount(pairs, telling)[pairs] == 0
+    return telling
 
 
 def _on_cycle(log: Log, edges: NDArray[np.bool_], marked: NDArray[np.bool_]) -> int:

@@ -1,47 +1,73 @@
-"""Read a log, or a list of allowed actions, from a file or a data frame."""
+"""Read a log as it is kept, and derive the columns that follow from the others."""
 
-from collections.abc import Mapping
+import re
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from thesislib.logs.log import ROW_TYPES, Log
-from thesislib.tables.sources import ENCODING, Source
-from thesislib.tables.table import Kind, Table, fill_final_states, read_table
+from thesislib.logs.log import ROW_TYPES, UNKNOWN, Log, gather
+from thesislib.models.arguments import Floats, Ints
+from thesislib.tables.header import Columns, column_key
+from thesislib.tables.sources import ENCODING, Source, connect
+from thesislib.tables.table import BLANK, Kind, Table, read_table
 
 LOG_COLUMNS: dict[str, Kind] = {
     "episode": "key",
     "step": "number",
+    "time": "time",
     "state": "state",
     "action": "action",
     "reward": "number",
     "next_state": "state",
     "terminated": "flag",
+    "truncated": "flag",
 }
+DERIVABLE = ("episode", "step", "time", "next_state", "terminated", "truncated")
+ENDINGS = {
+    "last": "Every episode really ended at its last row.",
+    "never": "No episode ended: the logging stopped.",
+    "always": "Every row is a whole episode.",
+}
+ROW_NUMBER = r"|unnamed\d+|index(level\d+)?"  # the names under which a data frame's index is saved
+TIME_LIKE = (
+    r".*(time|date|step|stamp|month|week|year|day|hour|period|stage|cycle|epoch|round|visit|order|seq|created).*"
+    r"|t|ts|turn|when"
+)
 
 
-def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = ENCODING) -> Log:
-    """Read logged episodes from a CSV, TSV or Parquet file, or from a data frame.
+def read_log(
+    source: Source,
+    columns: Columns | None = None,
+    *,
+    terminated: Literal["last", "never", "always"] | None = None,
+    encoding: str = ENCODING,
+) -> Log:
+    """Read logged episodes from a file, a folder of Parquet parts or a data frame.
 
-    The table has one row for each step, and the columns ``episode``, ``step``, ``state``, ``action``, ``reward``,
-    ``next_state`` and ``terminated``. Steps count from 0 or from 1. ``terminated`` is true where the episode really
-    ended, and false where the logging merely stopped. Rows may come in any order: episodes are listed in the order
-    of their first steps. The limits are 50 million rows and 4 GB.
+    The table has one row for each step, and the columns ``state``, ``action``, ``reward`` and ``terminated``. The last
+    is true where the episode really ended, and false where it went on or the logging merely stopped. The others are
+    derived where they are missing: ``episode`` from the end flags, ``step`` from a ``time`` or the order of the rows,
+    and ``next_state`` from the next row. The limits are 50 million rows and 4 GB.
 
     Parameters
     ----------
     source
         A path, or a pandas, Polars or Arrow table.
     columns
-        The source's names for any columns that it names otherwise, such as ``{"episode": "patient"}``.
+        The source's names for any columns that it names otherwise, such as ``{"episode": "patient"}``. A list, as in
+        ``{"state": ["tier", "wear"]}``, makes tuples. None says that the table has no such column.
+    terminated
+        For a table with no such column: ``"last"`` if every episode really ended at its last row, ``"never"`` if each
+        was only cut short there, and ``"always"`` if every row is a whole episode.
     encoding
         Of a text file that is neither UTF-8 nor UTF-16, such as ``"cp1251"`` or ``"shift-jis"``.
 
     Raises
     ------
     ValueError
-        Naming the row, for a missing or non-finite value, a repeated or skipped step, a step after termination, or a
-        next state that is not the next step's state.
+        Saying what is needed, if a column cannot be derived safely. Naming the row, for a missing or non-finite value,
+        a repeated or skipped step, a step after termination, or a next state that is not the next step's state.
 
     Examples
     --------
@@ -49,43 +75,126 @@ def read_log(source: Source, columns: Mapping[str, str] | None = None, *, encodi
     >>> log.n_episodes, log.states
     (1000, ('broken', 'good', 'retired', 'worn'))
     """
-    table = read_table(source, LOG_COLUMNS, harmless=["allowed", "discount"], columns=columns, encoding=encoding)
-    fill_final_states(table)
-    order, starts = _arrange(table)
-    arrays = {name: table.columns.pop(name)[order] for name in ROW_TYPES}
-    return Log(table.states, table.actions, starts, **arrays, origin=table.origin, row=table.row[order])
+    if terminated is not None and terminated not in ENDINGS:
+        raise ValueError(f"terminated must be 'last', 'never' or 'always', not {terminated!r}")
+    columns = dict(columns or {})
+    if "time" in columns or "step" in columns:  # whichever the user speaks of decides
+        columns = dict.fromkeys(["time"] if "step" in columns else ["step"] * bool(columns["time"])) | columns
+    harmless = ["allowed", "discount", "step"]
+    table = read_table(source, LOG_COLUMNS, optional=DERIVABLE, harmless=harmless, columns=columns, encoding=encoding)
+    derived = _assumed(table, columns, terminated)
+
+    cells, size = table.columns, len(table.row)
+    cells.setdefault("terminated", np.full(size, terminated == "always"))
+    order, starts = (slice(None), np.arange(size + 1)) if terminated == "always" else _arrange(table)
+    cells.setdefault("next_state", np.full(size, BLANK, np.int32))
+    rows = {name: cells.pop(name)[order] for name in ROW_TYPES}
+    rows["terminated"][starts[1:] - 1] |= terminated == "last"
+    following = np.roll(rows["state"], -1)
+    following[starts[1:] - 1] = UNKNOWN
+    np.copyto(following, rows["state"], where=rows["terminated"])  # never used
+    np.copyto(rows["next_state"], following, where=rows["next_state"] == BLANK)
+    return Log(table.states, table.actions, starts, **rows, origin=table.origin, row=table.row[order], derived=derived)
 
 
-def _arrange(table: Table) -> tuple[slice | NDArray[np.int64], NDArray[np.int64]]:
+def _assumed(table: Table, columns: Columns, terminated: str | None) -> tuple[str, ...]:
+    """List what the missing columns make us assume. Refuse if the table may hold one of them under another name."""
+    name, has = table.origin.name, table.columns.keys()
+    others = [column for column in table.unused if not re.fullmatch(ROW_NUMBER, column_key(column))]
+    if terminated and "terminated" in has:
+        raise ValueError(f"{name} has its own column for terminated, so do not also declare {terminated!r}")
+    if not terminated and "terminated" not in has:
+        raise ValueError(
+            f"{name} has no column 'terminated', so an ending cannot be told from a cut. Map the column "
+            "terminated=NAME, or declare terminated to be 'last' (every episode ended), 'never' (none did) or 'always' "
+            "(every row is an episode)"
+        )
+    assumed = [ENDINGS[terminated]] if terminated else []
+    if terminated == "always":
+        if "episode" in has and len(np.unique(table.columns["episode"])) < len(table.row):
+            raise ValueError(f"{name} has an episode of several rows, so terminated cannot be 'always'")
+        return tuple(assumed)
+    if "episode" not in has:
+        if not has & {"terminated", "truncated", "step"}:
+            raise ValueError(f"{name} has no column 'episode', and nothing shows where one ends; map episode=NAME")
+        if "episode" not in columns and (others or not table.origin.ordered):
+            raise ValueError(
+                f"{name} has no column 'episode'. Map the column episode=NAME"
+                + f" (it has {', '.join(map(repr, others[:10]))})" * bool(others)
+                + " or, if the episodes follow one another, say so with episode=None (--column episode=)"
+            )
+        assumed.append("The episodes follow one another, and the table marks where each ends or is cut short.")
+    if not has & {"step", "time"}:
+        clocks = [column for column in others if re.fullmatch(TIME_LIKE, column_key(column))]
+        if "step" not in columns and (clocks or not table.origin.ordered):
+            raise ValueError(
+                f"{name} has no column 'step'. Map the column time={clocks[0] if clocks else 'NAME'} or, if each "
+                "episode's rows are in order, say so with step=None (--column step=)"
+            )
+        assumed.append("Each episode's rows are in order, and none is missing.")
+    elif "step" not in has:
+        assumed.append("Each row is one step, however much time passed, and none is missing.")
+    return tuple(assumed)
+
+
+def _arrange(table: Table) -> tuple[slice | Ints, Ints]:
     """Return the rows in order of episode and step, and where each episode starts among them."""
-    episode, step = table.columns.pop("episode"), table.columns.pop("step")
-    if (faulty := (step < 0) | (step != np.floor(step))).any():
+    cells, size = table.columns, len(table.row)
+    episode, step, time = (cells.pop(name, None) for name in ("episode", "step", "time"))
+    if step is not None and (faulty := (step < 0) | (step != np.floor(step))).any():
         raise table.error(faulty.argmax(), f"step {step[faulty][0]:g} is not a whole number from 0 up")
-    first = min(step.min(), 1)
+    clock = step if step is not None else time if time is not None else np.arange(size, dtype=float)
 
-    # Most logs are in order already, and sorting their rows would take longer than reading them.
-    starts, expected = _runs(episode, first)
-    names = np.sort(episode[starts[:-1]])
-    if (step == expected).all() and (names[1:] != names[:-1]).all():
-        return slice(None), starts
+    order: slice | Ints = slice(None)
+    if episode is None:
+        order = order if time is None else np.argsort(time, kind="stable")
+        ends = (cells["terminated"] | cells.get("truncated", False))[order][:-1]
+        starts = _starts(ends if step is None else ends | (step[1:] == step.min()))
+    else:
+        order, starts = _group(episode, clock)
+    _check_clock(table, order, starts, clock[order], counts=step is not None)
 
-    order = np.lexsort((step, episode))
-    starts, expected = _runs(episode[order], first)
-    if len(wrong := np.flatnonzero(step[order] != expected)):
-        at = wrong[0]
-        found = f"step {step[order[at]]:.0f}"
-        if step[order[at]] > expected[at]:
-            raise table.error(order[at], f"a gap in the steps: this episode has {found} but no step {expected[at]:.0f}")
-        (earlier,) = table.origin.rows(int(table.row[order[at - 1]]))
-        raise table.error(order[at], f"this episode's {found} is repeated from {earlier}; was it exported twice?")
-    lengths = np.diff(starts)
-    began = np.repeat(order[starts[:-1]], lengths)
-    return order[np.argsort(began, kind="stable")], np.append(0, np.cumsum(lengths[np.argsort(order[starts[:-1]])]))
+    began = (time if time is not None else np.arange(size))[order][starts[:-1]]
+    if (began[1:] < began[:-1]).any():
+        places = np.arange(size)[order]
+        rows, starts = gather(starts, np.lexsort((places[starts[:-1]], began)))
+        return places[rows], starts
+    return order, starts
 
 
-def _runs(episode: NDArray[np.uint64], first: float) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """Find where each run of one episode's rows starts, and the step that each row should then have."""
-    starts = np.concatenate([[0], np.flatnonzero(episode[1:] != episode[:-1]) + 1, [len(episode)]])
-    expected = np.arange(len(episode), dtype=np.int32)
-    expected -= np.repeat((starts[:-1] - first).astype(np.int32), np.diff(starts))
-    return starts, expected
+def _starts(ends: NDArray[np.bool_]) -> Ints:
+    return np.concatenate([[0], np.flatnonzero(ends) + 1, [len(ends) + 1]])
+
+
+def _group(episode: NDArray[np.uint64], clock: Floats) -> tuple[slice | Ints, Ints]:
+    """Bring each episode's rows together, in order. Most logs are so already, and sorting takes as long as reading."""
+    ends = episode[1:] != episode[:-1]
+    if (ends | (clock[1:] > clock[:-1])).all():
+        names = np.sort(episode[_starts(ends)[:-1]])
+        if (names[1:] != names[:-1]).all():
+            return slice(None), _starts(ends)
+    with connect() as connection:  # several times as fast as numpy's lexsort
+        connection.register("keys", dict(episode=episode, clock=clock, place=np.arange(len(clock), dtype=np.int32)))
+        order = np.asarray(
+            connection.sql("SELECT place FROM keys ORDER BY episode, clock, place").fetchnumpy()["place"]
+        )
+    episode = episode[order]
+    return order, _starts(episode[1:] != episode[:-1])
+
+
+def _check_clock(table: Table, order: slice | Ints, starts: Ints, clock: Floats, counts: bool) -> None:
+    """Refuse a step or time that an episode has twice and, if the clock ``counts`` steps, one that it skips."""
+    first, rise = min(clock.min(), 1), np.diff(clock, prepend=0)
+    rise[starts[:-1]] = clock[starts[:-1]] - first + 1 if counts else 1
+    if not (faulty := rise != 1 if counts else rise == 0).any():
+        return
+    at, places = int(faulty.argmax()), np.arange(len(clock))[order]
+    if rise[at] != 0:
+        raise table.error(
+            places[at],
+            f"a gap in the steps: this episode has step {clock[at]:.0f} but no step {clock[at] - rise[at] + 1:.0f}. If "
+            "the column is a time and no row is missing, map it as time=NAME",
+        )
+    (earlier,) = table.origin.rows(int(table.row[places[at - 1]]))
+    found, advice = (f"step {clock[at]:.0f}", "") if counts else ("time", " If not, add a column 'step'")
+    raise table.error(places[at], f"this episode's {found} is repeated from {earlier}; was it exported twice?{advice}")

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from thesislib.logs.log import Log
-from thesislib.logs.objective import ROUNDING, Objective
+from thesislib.logs.log import UNKNOWN, Log
+from thesislib.logs.objective import ROUNDING, Objective, telling_rows
 from thesislib.models.arguments import Flags, Floats, Ints
 from thesislib.tables.allowed import Allowed, allowed_table
 from thesislib.tables.labels import sorted_labels
@@ -37,12 +37,12 @@ class Training:
         state, action, terminated = log.state[rows], log.action[rows], log.terminated[rows]
         next_state = np.where(terminated, state, log.next_state[rows])
         seen = np.zeros(len(log.states), dtype=bool)
-        seen[state] = seen[next_state] = True
+        seen[state] = seen[next_state[next_state != UNKNOWN]] = True
         states = tuple(log.states[s] for s in np.flatnonzero(seen))
         shown = {log.actions[a] for a in np.flatnonzero(np.bincount(action))}
         actions = sorted_labels(shown.union(*(allowed or {}).values()))
         number = {label: a for a, label in enumerate(actions)}
-        new_state = np.cumsum(seen, dtype=np.int32) - 1
+        new_state = np.append(np.cumsum(seen) - 1, UNKNOWN).astype(np.int32)
         new_action = np.array([number.get(label, 0) for label in log.actions], dtype=np.int32)
         columns = new_state[state], new_action[action], log.reward[rows], new_state[next_state], terminated
         return cls(Log(states, actions, starts, *columns), allowed_table(allowed, states, actions), objective)
@@ -53,27 +53,30 @@ class Training:
 
     @cached_property
     def _weights(self) -> Floats:
-        """1 for each row, but 0 for one that the horizon may have ended, if other rows show what its pair does."""
-        weights, horizon = np.ones(len(self._pairs)), self.objective.steps
-        at_horizon = self.log.starts[:-1][self.log.lengths >= horizon] + horizon - 1
-        if len(doubtful := at_horizon[self.log.terminated[at_horizon]]):
-            weights[doubtful] = 0
-            weights[np.bincount(self._pairs, weights)[self._pairs] == 0] = 1
-        return weights
+        return telling_rows(self.log, self.objective.steps).astype(np.float64)
 
     @cached_property
     def counts(self) -> csr_array:
-        """Transitions seen, sparse ``(S*A, S + 1)`` with row ``s*A + a``. The last column counts terminations."""
-        S = len(self.log.states)
-        targets = np.where(self.log.terminated, S, self.log.next_state)
-        counts = csr_array((self._weights, (self._pairs, targets)), shape=(self.allowed.size, S + 1))
+        """Transitions seen, sparse ``(S*A, S + 1)`` with row ``s*A + a``. The last column counts terminations.
+
+        A row whose next state is not known is shared among those that its pair led to: to drop it would overstate the
+        chance of a termination. If there are none, it counts as a termination.
+        """
+        log, weights, S = self.log, self._weights, len(self.log.states)
+        targets = np.where(log.terminated | (log.next_state == UNKNOWN), S, log.next_state)
+        if len(log.open_rows):
+            known = np.bincount(self._pairs, weights * (targets < S))
+            unknown = np.bincount(self._pairs[log.open_rows], weights[log.open_rows], len(known))
+            weights = np.where(targets < S, weights * (1 + unknown / np.maximum(known, 1))[self._pairs], weights)
+            weights[log.open_rows] *= known[self._pairs[log.open_rows]] == 0
+        counts = csr_array((weights, (self._pairs, targets)), shape=(self.allowed.size, S + 1))
         counts.eliminate_zeros()
         return counts
 
     @cached_property
     def visits(self) -> Floats:
         """The number of rows of each pair, ``(S, A)``."""
-        return np.asarray(self.counts.sum(axis=1)).reshape(self.allowed.shape)
+        return np.asarray(np.bincount(self._pairs, self._weights, self.allowed.size), float).reshape(self.allowed.shape)
 
     @cached_property
     def rewards(self) -> Floats:

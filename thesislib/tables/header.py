@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 # Names that plainly mean something. To pass over such a column would change the answer without a word.
 MEANINGS = {
@@ -15,6 +16,12 @@ MEANINGS = {
     "step": (r"(time)?step|t|time|stage|period|epoch|cycle|horizon", "makes the table depend on the step"),
     "discount": (r"discount(factor)?|gamma", "gives each row its own discount"),
 }
+SYNONYMS = {"time": ("timestamp", "datetime", "date"), "truncated": ("timeout", "timeouts", "truncations")}
+STANDS_IN = {"time": "step", "truncated": "episode"}
+JOINABLE = ("episode", "state", "action", "next_state")
+PART = "__"
+
+Columns = Mapping[str, str | Sequence[str] | None]
 
 
 def column_key(name: object) -> str:
@@ -30,6 +37,8 @@ def column_key(name: object) -> str:
 class Wanted:
     """The name to look for in each role. A role in ``MEANINGS`` that is neither filled nor ``harmless`` is refused.
 
+    A state or action of several columns has the roles ``state``, ``state__1`` and so on.
+
     >>> Wanted({"state": "state", "allowed": "allowed"}).locate("the table", ["note", "is_allowed", "State"])
     {'state': 2, 'allowed': 1}
     """
@@ -38,14 +47,37 @@ class Wanted:
     optional: Collection[str] = ()
     harmless: Collection[str] = ()
 
+    @classmethod
+    def of(cls, roles: Collection[str], columns: Columns, optional: Collection[str], harmless: Collection[str]) -> Self:
+        """Apply the user's names. The parts of a next state are looked for as 'next_tier' and so on."""
+        if unknown := set(columns) - set(roles):
+            raise ValueError(f"columns: {min(unknown)!r} is not one of {', '.join(roles)}")
+        names: dict[str, str] = {}
+        for role in roles:
+            given = columns.get(role, role)
+            if role == "next_state" and role not in columns and "state__1" in names:
+                given = [f"next_{name}" for part, name in names.items() if part.split(PART)[0] == "state"]
+            parts = [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+            if not parts and role not in optional:
+                raise ValueError(f"columns: {role} needs the name of a column")
+            if len(parts) > 1 and role not in JOINABLE:
+                raise ValueError(f"columns: {role} must be one column, not {given!r}")
+            names |= {f"{role}{PART}{i}" if i else role: str(name) for i, name in enumerate(parts)}
+        may_lack = [part for part in names if part.split(PART)[0] in set(optional) - set(columns)]
+        return cls(names, may_lack, [*harmless, *(role for role in columns if role not in names)])
+
     def find(self, header: Sequence[object]) -> dict[str, list[int]]:
         """List the columns with each role's name or, failing that, with a form such as 'is_allowed' or 'rewards'."""
         keys, found = [column_key(cell) for cell in header], {}
         for role, name in self.names.items():
             key = column_key(name)
-            forms = [key] if key in keys or name != role else [f"is{key}", f"{key}s"]
+            forms = [key] if key in keys or name != role else [f"is{key}", f"{key}s", *SYNONYMS.get(role, ())]
             if places := [i for i, key in enumerate(keys) if key in forms]:
                 found[role] = places
+        for role in self.optional:  # these give way to a better column, and to any that the user named
+            claimed = any(found.get(role) == found.get(other) for other in self.names if other not in self.optional)
+            if STANDS_IN.get(role) in found or claimed or any(_is_part(o, role) and o not in found for o in self.names):
+                found.pop(role, None)
         return found
 
     def locate(self, table: str, header: Sequence[object]) -> dict[str, int]:
@@ -57,10 +89,8 @@ class Wanted:
             if len(found.get(role, ())) > 1:
                 raise ValueError(f"{table} has more than one column named {name!r}")
             if role not in found and role not in self.optional:
-                if role == name == "terminated":
-                    self._refuse_unused(table, unused, role)
                 shown = ", ".join(repr(str(cell)[:40]) for cell in header[:20])
-                hint = f"; rename one, or map the column {role}=NAME" * mappable
+                hint = f"; rename one, or map the column {role.split(PART)[0]}=NAME" * mappable
                 raise ValueError(f"{table} has no column {name!r}, only {shown}{hint}")
         if len(set(places.values())) < len(places):
             raise ValueError(f"columns: one column of {table} is given two roles in {dict(self.names)}")
@@ -83,3 +113,7 @@ class Wanted:
                 else:
                     advice = f" but none named {role!r}. If it {meaning}, name it {role!r}, and true must mean yes"
                 raise ValueError(f"{table} has a column {cell!r}{advice}; if not, rename or remove it")
+
+
+def _is_part(one: str, other: str) -> bool:
+    return one.split(PART)[0] == other.split(PART)[0]

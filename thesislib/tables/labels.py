@@ -58,6 +58,22 @@ def to_label(value: object) -> str:
     return text
 
 
+def joint_label(parts: Iterable[str]) -> str:
+    """Return the label of the tuple that several cells make. It is empty if any of them is.
+
+    >>> joint_label(["pro", "3.0", "07", "0.5", "TRUE"])
+    "('pro', 3, '07', 0.5, True)"
+    """
+    labels = list(map(to_label, parts))
+    return f"({', '.join(map(_as_in_python, labels))})" if all(labels) else ""
+
+
+def _as_in_python(label: str) -> str:
+    if label.lower() in ("true", "false"):
+        return label.title()
+    return label if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", label) else repr(label)
+
+
 class Labels:
     """A table's states or actions, as the user names them again in ``place``. Call it to get a value's label.
 

@@ -11,8 +11,9 @@ from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints
 from thesislib.models.mdp import MDP
 from thesislib.models.outcomes import Outcomes, outcome_mdp
 from thesislib.tables.allowed import allowed_table, check_allowed, check_size
+from thesislib.tables.header import Columns
 from thesislib.tables.sources import ENCODING, Source
-from thesislib.tables.table import Kind, Table, fill_final_states, read_table
+from thesislib.tables.table import BLANK, Kind, Table, read_table
 
 MODEL_COLUMNS: dict[str, Kind] = {
     "state": "state",
@@ -85,7 +86,7 @@ class ModelTable:
         return checked
 
 
-def read_model(source: Source, columns: Mapping[str, str] | None = None, *, encoding: str = ENCODING) -> ModelTable:
+def read_model(source: Source, columns: Columns | None = None, *, encoding: str = ENCODING) -> ModelTable:
     """Read a model from a file or data frame, as :func:`thesislib.read_log` reads a log.
 
     The columns are ``state``, ``action``, ``next_state``, ``probability``, ``reward`` and, optionally, ``terminated``.
@@ -97,7 +98,10 @@ def read_model(source: Source, columns: Mapping[str, str] | None = None, *, enco
     table = read_table(source, MODEL_COLUMNS, optional=["terminated"], columns=columns, encoding=encoding)
     check_size(table.states, table.actions)
     table.columns.setdefault("terminated", np.zeros(len(table.row), dtype=bool))
-    fill_final_states(table)
+    blank = table.columns["next_state"] == BLANK
+    if (missing := blank & ~table.columns["terminated"]).any():
+        raise table.error(missing.argmax(), "next_state is missing")
+    table.columns["next_state"][blank] = table.columns["state"][blank]  # never used
     indices: dict[str, Any] = {name: table.columns[name].astype(np.int64) for name in ("state", "action", "next_state")}
     model = ModelTable(table.states, table.actions, **(table.columns | indices))
     _check_outcomes(model, table)

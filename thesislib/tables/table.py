@@ -9,9 +9,9 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
-from thesislib.tables.header import Wanted
-from thesislib.tables.labels import sorted_labels, to_label
-from thesislib.tables.sources import ENCODING, OVERFLOW, Origin, Source, TextOrigin, open_source
+from thesislib.tables.header import Columns, Wanted
+from thesislib.tables.labels import joint_label, sorted_labels, to_label
+from thesislib.tables.sources import ENCODING, JOINT, OVERFLOW, Origin, Source, TextOrigin, as_cell, open_source
 
 MAX_ROWS = 50_000_000
 MAX_LABELS = 1_000_000
@@ -19,7 +19,7 @@ FLAGS = {0: r"false|f|no|n|0([.,]0*)?", 1: r"true|t|yes|y|1([.,]0*)?"}
 BLANK = -1
 
 # A key only tells rows apart. The other two kinds of label each have one numbering, which their columns share.
-Kind = Literal["key", "number", "flag", "state", "action"]
+Kind = Literal["key", "number", "time", "flag", "state", "action"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class Table:
     actions: tuple[str, ...]
     row: NDArray[np.int32]
     origin: Origin
+    unused: tuple[str, ...]  # the names of the other columns
 
     def error(self, index: int | np.integer[Any], problem: str) -> ValueError:
         """Return the error for a problem in one of the rows kept."""
@@ -47,10 +48,10 @@ def read_table(
     *,
     optional: Collection[str] = (),
     harmless: Collection[str] = (),
-    columns: Mapping[str, str] | None = None,
+    columns: Columns | None = None,
     encoding: str = ENCODING,
 ) -> Table:
-    """Read the columns named in ``kinds``. ``columns`` maps any of them to the name that it has in the source.
+    """Read the columns named in ``kinds``. ``columns`` maps any of them to its name or names in the source, or to None.
 
     Any other column that plainly means something is refused, unless its meaning is listed as ``harmless``.
 
@@ -58,26 +59,17 @@ def read_table(
     >>> table.states, float(table.columns["reward"][0])
     (('broken', 'good', 'worn'), 10.0)
     """
-    if unknown := set(columns or ()) - set(kinds):
-        raise ValueError(f"columns: {min(unknown)!r} is not one of {', '.join(kinds)}")
-    names = {column: column for column in kinds} | dict(columns or {})
-    wanted = Wanted(names, set(optional) - set(columns or ()), harmless)
+    wanted = Wanted.of(kinds, columns or {}, optional, harmless)
     try:
         with open_source(source, wanted, encoding) as (connection, origin):
-            return _Reader(connection, origin, kinds).read()
+            used = wanted.locate(origin.name, origin.header).values()
+            unused = tuple(str(name) for i, name in enumerate(origin.header) if i not in used)
+            return _Reader(connection, origin, kinds).read(unused)
     except duckdb.Error as error:
         # DuckDB names the place, quotes any number of lines, gives the cause, and then lists its own options.
         lines = str(error).split("Possible")[0].split("  file =")[0].strip().splitlines()
         cause = "; ".join(dict.fromkeys([lines[0][:200], lines[-1][:200]]))
         raise ValueError(f"cannot read the table: {cause}") from error
-
-
-def fill_final_states(table: Table) -> None:
-    """Refuse an empty next state, except on a terminated row. There it is never used, and the row's state fills in."""
-    blank = table.columns["next_state"] == BLANK
-    if (missing := blank & ~table.columns["terminated"]).any():
-        raise table.error(missing.argmax(), "next_state is missing")
-    table.columns["next_state"][blank] = table.columns["state"][blank]
 
 
 def _with_mark(cell: str, decimal: str, thousands: str) -> str:
@@ -88,6 +80,18 @@ def _with_mark(cell: str, decimal: str, thousands: str) -> str:
     plain = f"try_cast(replace(regexp_replace({tidy}, '{gap}', '', 'g'), ',', '.') AS DOUBLE)"
     quick = f"CASE WHEN NOT contains({cell}, '{thousands}') THEN try_cast(replace({cell}, ',', '.') AS DOUBLE) END"
     return f"coalesce({quick}, CASE WHEN regexp_full_match({tidy}, '{number}') THEN {plain} END, 'nan')"
+
+
+def _seconds(cell: str) -> str:
+    """Return the SQL that reads a number, or a date with its year first. 01/02/24 could be any of three days."""
+    local = f"try_cast(CASE WHEN strlen({cell}) = 7 THEN {cell} || '-01' ELSE {cell} END AS TIMESTAMP)"
+    moment = f"CASE WHEN strlen({cell}) <= 19 THEN epoch({local}) ELSE epoch(try_cast({cell} AS TIMESTAMPTZ)) END"
+    dated = rf"regexp_matches({cell}, '^ *\d{{4}}[-/]')"
+    return f"CASE WHEN {dated} THEN {moment} ELSE try_cast({cell} AS DOUBLE) END"
+
+
+def _label(cell: str) -> str:
+    return joint_label(cell.split(JOINT)) if JOINT in cell else to_label(cell)
 
 
 def _flag(cell: str) -> int:
@@ -103,7 +107,7 @@ class _Reader:
         self.types = dict(zip(view.columns, map(str, view.types)))
         self.kinds = {column: kind for column, kind in kinds.items() if column in self.types}
 
-    def read(self) -> Table:
+    def read(self, unused: tuple[str, ...]) -> Table:
         spellings = self._spellings()
         selected = [f"{self._expression(column)} AS {column}" for column in self.kinds]
         if isinstance(self.origin, TextOrigin):
@@ -129,15 +133,19 @@ class _Reader:
         for column in flags:
             self._refuse(column, arrays[column] > 1, "is neither true nor false; write true/false, yes/no or 1/0")
             arrays[column] = arrays[column] == 1
+        if "time" in arrays:
+            self._refuse("time", np.isinf(arrays["time"]), "is neither a number nor written like 2024-01-31 14:30:00")
         self._reread_formatted({c: values for c, values in arrays.items() if self.kinds[c] == "number"}, kept)
         if not kept.all():
             for column in arrays:
                 arrays[column] = arrays[column][kept]
-        return Table(arrays, labels["state"], labels["action"], np.flatnonzero(kept).astype(np.int32), self.origin)
+        return Table(
+            arrays, labels["state"], labels["action"], np.flatnonzero(kept).astype(np.int32), self.origin, unused
+        )
 
     def _number(self, kind: str, spellings: dict[str, list[str]], arrays: dict[str, Any]) -> tuple[str, ...]:
         """Return the labels of one kind, and renumber its columns by them."""
-        named = {column: list(map(to_label, spellings[column])) for column in spellings if self.kinds[column] == kind}
+        named = {column: list(map(_label, spellings[column])) for column in spellings if self.kinds[column] == kind}
         labels = sorted_labels(set().union(*named.values()) - {""})
         number = {label: code for code, label in enumerate(labels)}
         for column, cells in named.items():
@@ -145,12 +153,11 @@ class _Reader:
         return labels
 
     def _text(self, column: str) -> str:
-        cell = f"nullif({column}, 'nan')" if self.types[column] in ("FLOAT", "DOUBLE") else column
-        return f"coalesce({cell}::VARCHAR, '')"
+        return as_cell(column, self.types[column])
 
     def _spellings(self) -> dict[str, list[str]]:
         """List each label column's distinct cells, and declare them as an enum that numbers them."""
-        columns = [column for column, kind in self.kinds.items() if kind not in ("key", "number")]
+        columns = [column for column, kind in self.kinds.items() if kind not in ("key", "number", "time")]
         if not isinstance(self.origin, TextOrigin):  # these know their size without a scan
             self._check_rows(self._one("SELECT count(*) FROM source")[0])
         texts = ", ".join(f"{self._text(column)} AS {column}" for column in columns)
@@ -176,16 +183,23 @@ class _Reader:
     def _expression(self, column: str) -> str:
         if self.kinds[column] == "key":
             text = self._text(column)
-            return f"CASE WHEN {text} >= '!' AND NOT suffix({text}, ' ') THEN hash({text}) ELSE hash(trim({text})) END"
-        if self.kinds[column] == "number":  # NaN stands for an empty cell, and infinity for one that is no number
-            unread = f"CASE WHEN trim({column}::VARCHAR) <> '' THEN 'inf' ELSE 'nan' END::DOUBLE"
+            blank = f"WHEN contains({text}, chr({ord(JOINT)})) AND '' IN string_split({text}, chr({ord(JOINT)}))"
+            plain = f"WHEN {text} >= '!' AND NOT suffix({text}, ' ')"
+            return f"CASE {blank} THEN hash('') {plain} THEN hash({text}) ELSE hash(trim({text})) END"
+        # NaN stands for an empty cell, and infinity for one that is no number.
+        unread = f"CASE WHEN trim({column}::VARCHAR) <> '' THEN 'inf' ELSE 'nan' END::DOUBLE"
+        if self.kinds[column] == "time":
+            if self.types[column].startswith(("DATE", "TIME", "INTERVAL")):
+                return f"coalesce(epoch({column}), 'nan')"
+            return f"coalesce({_seconds(self._text(column))}, {unread})"
+        if self.kinds[column] == "number":
             if isinstance(self.origin, TextOrigin) and self.origin.may_have_decimal_commas:
                 column = f"CASE WHEN NOT contains({column}, '.') THEN {column} END"  # a point may mark thousands
             return f"coalesce(nullif(try_cast({column} AS DOUBLE), 'nan'), {unread})"
         return f"enum_code({self._text(column)}::{column}_cell)"
 
     def _blank(self, column: str, values: NDArray[Any]) -> NDArray[np.bool_]:
-        if self.kinds[column] == "number":
+        if self.kinds[column] in ("number", "time"):
             return np.asarray(np.isnan(values))
         return np.asarray(values == (self._one("SELECT hash('')")[0] if self.kinds[column] == "key" else BLANK))
 

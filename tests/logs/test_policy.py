@@ -2,16 +2,20 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from thesislib.cli.policy_file import check_destination, read_policy, write_policy
+import thesislib as tl
+from thesislib import read_policy
+from thesislib.cli.commands import check_destination
+from thesislib.tables.policy_table import write_rows
 
 HEADER = ["state", "action"]
 KILLED = """
 import os, pathlib, sys
-from thesislib.cli.policy_file import write_policy
+from thesislib.tables.policy_table import write_rows
 rows = (os._exit(9) if n == 10_000 else [n, "run"] for n in range(20_000))
-write_policy(pathlib.Path(sys.argv[1]), ["state", "action"], rows, force=True)
+write_rows(pathlib.Path(sys.argv[1]), ["state", "action"], rows, force=True)
 """
 
 
@@ -28,7 +32,7 @@ def test_a_kill_leaves_the_old_file_whole(path):
 
 def test_a_file_that_appeared_during_the_work_is_kept(path):
     with pytest.raises(ValueError, match="exists"):
-        write_policy(path, HEADER, [["low", "wait"]])
+        write_rows(path, HEADER, [["low", "wait"]])
     assert path.read_text() == "mine" and list(path.parent.iterdir()) == [path]
 
 
@@ -36,21 +40,21 @@ def test_replacing_keeps_links_and_permissions(path):
     link = path.with_name("link.csv")
     link.symlink_to(path)
     path.chmod(0o600)
-    write_policy(link, HEADER, [["low", "wait"]], force=True)
+    write_rows(link, HEADER, [["low", "wait"]], force=True)
     assert link.is_symlink() and read_policy(path) == {"low": "wait"} and path.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
-        write_policy(pipe, HEADER, [["low", "wait"]], force=True)
+        write_rows(pipe, HEADER, [["low", "wait"]], force=True)
         assert b"wait" in reader.read() and pipe.is_fifo()
 
 
 def test_an_input_named_from_the_home_folder_is_never_replaced(path, monkeypatch):
     monkeypatch.setenv("HOME", str(path.parent))
     with pytest.raises(ValueError, match="also an input"):
-        check_destination(path, ["~/policy.csv"], force=True)
+        check_destination("--policy", path, ["~/policy.csv"], force=True)
 
 
 @pytest.mark.parametrize(
@@ -66,8 +70,33 @@ def test_a_file_with_one_action_for_each_state_is_a_policy(path, text):
     assert read_policy(path) == {"low": "wait"}
 
 
-@pytest.mark.parametrize("text", ["probability\nlow,call,0.75", "step\nlow,call,0\nlow,wait,1"])
-def test_a_policy_that_varies_is_refused(path, text):
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("probability\nlow,call,0.75", "sum to 0.75 in state 'low'"),
+        ("probability\nlow,call,1.5\nlow,wait,-0.5", "the probability 1.5"),
+        ("step\nlow,call,0\nlow,wait,1", "'low' must have one action"),
+        ("fallback\nlow,call,call\nhigh,wait,wait", "the same in every row"),
+    ],
+)
+def test_a_policy_that_is_not_one_distribution_for_each_state_is_refused(path, text, message):
     path.write_text(f"state,action,{text}\n")
-    with pytest.raises(ValueError, match="'low' must have one action"):
+    with pytest.raises(ValueError, match=message):
         read_policy(path)
+
+
+def test_a_saved_policy_loads_back_and_acts(path):
+    policy = tl.Policy(
+        {"('a', 1)": {"=call": 1 / 3, "wait": 2 / 3}, "-x": "wait"}, fallback="=call", learned_from="log-1"
+    )
+    policy.save(path, force=True)
+    loaded, rng = read_policy(path), np.random.default_rng(0)
+    assert loaded == policy and vars(loaded) == vars(policy)
+    assert loaded.action("-x") == "wait" and loaded.action("new") == "=call"
+    assert 270 < sum(loaded.action(("a", 1), rng) == "=call" for _ in range(1000)) < 400
+
+
+def test_a_file_with_no_fallback_does_not_guess_one(path):
+    path.write_text("state,action,visits\nlow,wait,12\n")
+    with pytest.raises(ValueError, match="no action for the state 'new'"):
+        read_policy(path).action("new")

@@ -1,0 +1,153 @@
+"""A policy in the user's labels."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Real
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from thesislib.logs.log import Log
+from thesislib.models.arguments import Floats, Seed, check_seed
+from thesislib.tables.allowed import Allowed
+from thesislib.tables.labels import Labels, to_label
+from thesislib.tables.policy_table import read_choices, write_rows
+from thesislib.tables.sources import ENCODING, Source
+
+TOLERANCE = 1e-6  # on the sum of a state's probabilities
+
+Choice = str | dict[str, float]
+
+
+class Policy(dict[str, Choice]):
+    """A dict from each state to an action, or to ``{action: probability}``. It is the same at every step.
+
+    Any other state takes its first ``allowed`` action or, with no such list, ``fallback``. ``learned_from`` is the
+    fingerprint of the log that trained the policy, on which :func:`thesislib.estimate` refuses to value it.
+
+    >>> policy = Policy({"low": "wait", "high": {"call": 0.75, "mail": 0.25}}, fallback="mail")
+    >>> policy.action("low"), policy.action("high", seed=0), policy.action("new")
+    ('wait', 'call', 'mail')
+    """
+
+    def __init__(
+        self,
+        planned: Mapping[str, Choice] | Iterable[tuple[str, Choice]] = (),
+        allowed: Allowed | None = None,
+        fallback: str = "",
+        learned_from: str = "",
+    ) -> None:
+        super().__init__(planned)
+        self.allowed, self.fallback, self.learned_from = allowed or {}, fallback, learned_from
+
+    @classmethod
+    def of(cls, given: object, log: Log, allowed: Allowed | None, place: str, fallback: str = "") -> "Policy":
+        """Check a user's mapping against a log's labels. ``place`` names it in errors."""
+        if not isinstance(given, Mapping):
+            raise ValueError(f"{place} must give a mapping from states to actions, not a {type(given).__name__}")
+        actions = set(log.actions).union(*(allowed or {}).values())
+        state_label, action_label = Labels(place, "state", log.states), Labels(place, "action", actions)
+        policy = cls({}, allowed, getattr(given, "fallback", "") or fallback, getattr(given, "learned_from", ""))
+        for key, value in given.items():
+            state, choice = state_label(key), _checked_choice(value, action_label, key)
+            if policy.setdefault(state, choice) != choice:
+                raise ValueError(f"{place} names the state {state!r} twice, with different actions")
+        if policy and policy.keys().isdisjoint(log.states):
+            raise ValueError(f"{place} names none of the log's states, such as {log.states[0]!r}")
+        for state in policy:
+            for action in policy.chances(state):
+                if action not in actions and state in state_label.known:
+                    raise ValueError(
+                        f"{place} takes action {action!r} in state {state!r}, but the log never shows it; the nearest "
+                        f"is {get_close_matches(action, actions, 1, 0)[0]!r}. If it is no misspelling, list it as "
+                        "allowed"
+                    )
+                if action not in policy.allowed.get(state, (action,)):
+                    raise ValueError(f"{place} takes action {action!r} in state {state!r}, where it is not allowed")
+        return policy
+
+    @property
+    def randomised(self) -> bool:
+        """Whether any state has more than one action."""
+        return any(not isinstance(choice, str) and len(choice) > 1 for choice in self.values())
+
+    def choice(self, label: str) -> Choice:
+        """Return the entry of any state, listed or not."""
+        return self.get(label) or self.allowed.get(label, (self.fallback,))[0]
+
+    def chances(self, label: str) -> dict[str, float]:
+        """Return the probability of each action that a state may take."""
+        choice = self.choice(label)
+        return {choice: 1.0} if isinstance(choice, str) else choice
+
+    def action(self, state: object, seed: Seed | None = None) -> str:
+        """Return an action in one state, given as its label or as the object that named it in the log.
+
+        A randomised choice is drawn afresh, or from ``seed``. A missing value or a whole column is refused.
+        """
+        label = Labels("this call", "state", self)(state)
+        choice = self.choice(label)
+        if not choice:
+            raise ValueError(f"the policy has no action for the state {label!r}, and no fallback")
+        if isinstance(choice, str):
+            return choice
+        rng, weights = np.random.default_rng() if seed is None else check_seed(seed), np.array([*choice.values()])
+        return list(choice)[rng.choice(len(choice), p=weights / weights.sum())]
+
+    def table(self, log: Log) -> Floats:
+        """Return the probabilities on a log's states, ``(S, A + 1)``. The last column is for actions never logged."""
+        number = {action: a for a, action in enumerate(log.actions)}
+        table = np.zeros((len(log.states), len(number) + 1))
+        for s, state in enumerate(log.states):
+            for action, chance in self.chances(state).items():
+                table[s, number.get(action, -1)] += chance
+        return table
+
+    def save(self, path: str | PathLike[str], *, force: bool = False, visits: Mapping[str, int] | None = None) -> None:
+        """Write a CSV file that :func:`thesislib.read_policy` loads. Only ``force`` lets it replace a file."""
+        states = {**dict.fromkeys(self), **self.allowed}
+        pairs = [(state, *pair) for state in states for pair in self.chances(state).items()]
+        columns: dict[str, list[Any]] = {"state": [p[0] for p in pairs], "action": [p[1] for p in pairs]}
+        if visits is not None:
+            columns["visits"] = [visits[state] for state in columns["state"]]
+        if self.randomised:
+            columns["probability"] = [float(p[2]) for p in pairs]
+        for name in "fallback", "learned_from":
+            if value := getattr(self, name):
+                columns[name] = [value] * len(pairs)
+        write_rows(path, list(columns), zip(*columns.values()), force)
+
+
+def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
+    """Read a saved policy, or any table with the columns ``state``, ``action`` and, if need be, ``probability``.
+
+    >>> read_policy("examples/machine-policy.csv")["worn"]
+    {'run': 0.2, 'service': 0.8}
+    """
+    chances, notes = read_choices(source, encoding)
+    label = Labels("the policy", "action", ())
+    return Policy({state: _checked_choice(choice, label, state) for state, choice in chances.items()}, **notes)
+
+
+def in_words(choice: Choice) -> str:
+    """Write a state's entry for a report.
+
+    >>> in_words({"call": 0.75, "mail": 0.25})
+    'call 75%, mail 25%'
+    """
+    return choice if isinstance(choice, str) else ", ".join(f"{a} {100 * p:.3g}%" for a, p in choice.items())
+
+
+def _checked_choice(value: object, label: Labels, state: object) -> Choice:
+    if not isinstance(value, Mapping) or to_label(value) in label.known:
+        return label(value)
+    chances: dict[str, float] = {}
+    for action, chance in value.items():
+        if not isinstance(chance, Real) or not 0 <= float(chance) <= 1 + TOLERANCE:
+            raise ValueError(f"{label.place} gives {action!r} the probability {chance!r} in state {state!r}")
+        if chance:
+            chances[label(action)] = chances.get(label(action), 0) + float(chance)
+    if abs((total := sum(chances.values())) - 1) > TOLERANCE:
+        raise ValueError(f"{label.place} has probabilities that sum to {total:.9g} in state {state!r}, not 1")
+    return chances if len(chances) > 1 else next(iter(chances))
