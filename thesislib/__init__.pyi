@@ -1,5 +1,7 @@
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
+from .certificates.review import Review as Review
+from .certificates.review import review as review
 from .learners.cb_q_advantage import cb_q_advantage as cb_q_advantage
 from .learners.drvi import drvi as drvi
 from .learners.drvi_lcb import drvi_lcb as drvi_lcb
@@ -9,6 +11,8 @@ from .learners.linear_plug_in import linear_plug_in as linear_plug_in
 from .learners.oppq import oppq as oppq
 from .learners.ppq import ppq as ppq
 from .learners.vi_lcb import vi_lcb as vi_lcb
+from .logs.estimation import ValueEstimate as ValueEstimate
+from .logs.estimation import estimate as estimate
 from .logs.log import Log as Log
 from .logs.policy import Policy as Policy
 from .logs.policy import read_policy as read_policy

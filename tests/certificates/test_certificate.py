@@ -173,7 +173,7 @@ def test_a_cut_episode_counts_at_its_best_for_the_behaviour():
 def test_a_small_log_certifies_nothing_and_says_so():
     result = certify(LOG.take(np.arange(2)))
     assert result.lower < -15 and not result.improved and result.verdict == "no certified improvement"
-    assert "Keep the current behaviour" in repr(result)
+    assert "no guarantee" in repr(result)
 
 
 def test_allowed_actions_bind_the_policy_but_not_the_behaviour():

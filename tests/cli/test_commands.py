@@ -12,6 +12,7 @@ from thesislib.cli.main import main
 from thesislib.tables.policy_table import write_rows
 
 CERTIFY = "certify machine-log.csv --gamma 0.9 --returns -20 100 --order any"
+ESTIMATE = "estimate machine-log.csv --gamma 0.9"
 SOLVE = "solve machine.csv --gamma 0.9"
 BEST = {"broken": "scrap", "good": "run", "worn": "service"}
 
@@ -93,6 +94,9 @@ def test_labels_in_a_policy_file_never_run_as_formulas():
         (CERTIFY.replace("machine-log", "machine"), "no column 'episode'"),
         (f"{CERTIFY} --policy machine.csv", "pass --force"),
         (f"{CERTIFY} --policy machine-log.csv --force", "also an input"),
+        (f"{CERTIFY} --report machine.csv", "pass --force"),
+        (f"{CERTIFY} --report new --policy new", "different files"),
+        (f"{ESTIMATE} --policy new.csv", "or --learn"),
         ("solve machine.csv", "give --gamma"),
         (f"{SOLVE} --ball l2 0.1", "tv, chi2, kl"),
         (f"{SOLVE} --ball kl -1", "sigma must be"),
@@ -123,3 +127,32 @@ def test_the_installed_command_asks_for_the_order():
     command = shutil.which("thesislib", path=Path(sys.executable).parent)
     done = subprocess.run([command, *CERTIFY.split()[:-2]], capture_output=True, text=True)
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "--order" in done.stderr
+
+
+@pytest.mark.parametrize("option", ["", "--learn", "--candidate machine-policy.csv"])
+def test_estimate_answers_as_python_does(answer, option):
+    policy = {"": None, "--learn": "learn"}.get(option, tl.read_policy("machine-policy.csv"))
+    expected = tl.estimate("machine-log.csv", policy, gamma=0.9, horizon=5)
+    assert answer(f"{ESTIMATE} --horizon 5 {option}") == json.loads(json.dumps(expected, default=vars))
+
+
+def test_a_saved_policy_remembers_the_log_that_trained_it(answer, capsys):
+    answer(f"{CERTIFY} --seed 0 --policy best.csv")
+    assert tl.read_policy("best.csv").action("new") == "run"
+    assert main(f"{ESTIMATE} --candidate best.csv".split()) == 1 and "learned from this log" in capsys.readouterr().err
+
+
+def test_the_report_is_pythons_page(answer):
+    fields = answer(f"{CERTIFY} --seed 0 --report page.html")
+    result = tl.certify("machine-log.csv", gamma=0.9, returns=(-20, 100), order="any", seed=0)
+    tl.review("machine-log.csv", result).save("same.html")
+    assert Path("page.html").read_bytes() == Path("same.html").read_bytes()
+    assert fields["review"]["departures"][0]["state"] == "worn"
+
+
+def test_columns_may_be_joined_or_declared_absent(answer):
+    Path("flat.csv").write_text("tier,wear,action,reward,day\n" + "a,1,go,1,Mon\na,1,go,3,Mon\n" * 10)
+    fields = answer("estimate flat.csv --gamma 1 --terminated always --column state=tier --column state=wear --learn")
+    assert fields["policy"] == {"('a', 1)": "go"}
+    Path("flat.csv").write_text("state,action,reward,terminated,day\n" + "a,go,1,no,Mon\na,go,3,yes,Mon\n" * 10)
+    assert answer("estimate flat.csv --gamma 1 --column episode= --column step=")["value"] == pytest.approx(4)

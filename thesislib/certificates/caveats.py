@@ -6,11 +6,9 @@ import numpy as np
 
 from thesislib.certificates.splitting import ORDERS
 from thesislib.logs.log import Log
-from thesislib.logs.objective import Objective
+from thesislib.logs.objective import ENOUGH_EPISODES, Objective, time_limit
 from thesislib.tables.allowed import Allowed
 from thesislib.tables.labels import lookalikes
-
-ENOUGH_EPISODES = 20  # below this, a pattern may well be chance
 
 
 def assumptions(objective: Objective, order: str, own_candidates: bool) -> list[str]:
@@ -50,17 +48,7 @@ def warnings(log: Log, objective: Objective, order: str, allowed: Allowed | None
                     "The episodes are sorted by return. Unless they began in this order, the bounds are false."
                 )
                 break
-    length = log.lengths.max()
-    last = log.starts[1:][log.lengths == length] - 1
-    if len(last) >= ENOUGH_EPISODES and length != objective.horizon and log.terminated[last].all():
-        goes_on = np.zeros((len(log.states), len(log.actions)), dtype=bool)
-        goes_on[log.state[~log.terminated], log.action[~log.terminated]] = True
-        if goes_on[log.state[last], log.action[last]].sum() >= ENOUGH_EPISODES:
-            found.append(
-                f"Every episode that reaches {length} steps is marked terminated there. If that is a time limit, the "
-                f"bounds may be false: set the horizon to {length}, or do not mark those steps."
-            )
-    return found
+    return found + time_limit(log, objective)
 
 
 def unmatched_states(name: str, planned: Collection[str], states: Collection[str]) -> list[str]:

@@ -233,13 +233,8 @@ def certify(
 
 
 def _shortages(trial: Trial, log: Log, visits: Ints) -> list[Shortage]:
-    found = []
-    for pair in np.argsort(-trial.stuck, axis=None, kind="stable")[:SHORTAGES_SHOWN]:
-        s, a = divmod(int(pair), len(log.actions) + 1)
-        if stuck := int(trial.stuck[s, a]):
-            if a < len(log.actions):
-                action, rows = log.actions[a], int(visits[s, a])
-            else:
-                action, rows = min(set(trial.policy.chances(log.states[s])) - set(log.actions)), 0
-            found.append(Shortage(state=log.states[s], action=action, visits=rows, stuck=stuck))
-    return found
+    rows = np.column_stack([visits, np.zeros(len(visits))])
+    return [
+        Shortage(state=state, action=action, visits=int(rows[place]), stuck=int(trial.stuck[place]))
+        for state, action, place in trial.policy.largest(trial.stuck, log, SHORTAGES_SHOWN)
+    ]

@@ -22,12 +22,19 @@ def rounded(bound: float, direction: str) -> Decimal:
 def certificate_report(result: "Certificate") -> Report:
     """Lay out the verdict, the bounds, the policy, what to log next and the assumptions."""
     report = Report()
+    add_verdict(report, result)
+    add_grounds(report, result)
+    return report
+
+
+def add_verdict(report: Report, result: "Certificate") -> None:
+    """Add the verdict, the bounds and any warnings."""
     if result.improved:
         gain = rounded(result.lower - result.behaviour_upper, ROUND_FLOOR)
         report.paragraph(f"Certified improvement of at least {gain} over the average logged behaviour.", strong=True)
     else:
         report.paragraph("No certified improvement over the logged behaviour.", strong=True)
-        report.paragraph("The policy may well be better, but this log does not show it. Keep the current behaviour.")
+        report.paragraph("The policy may well be better, but this log gives no guarantee of it.")
     horizon = "" if result.horizon is None else f", horizon {result.horizon}"
     confidence = f"{(100 - 100 * Decimal(repr(result.delta))).normalize():f}%"
     report.bullets(
@@ -39,6 +46,9 @@ def certificate_report(result: "Certificate") -> Report:
     )
     report.bullets("Warnings", result.warnings)
 
+
+def add_grounds(report: Report, result: "Certificate") -> None:
+    """Add the policy, what to log next, how it was found and the assumptions."""
     rows = ([state, in_words(choice), result.visits[state]] for state, choice in result.policy.items())
     report.table("Policy", ["state", "action", "visits"], rows, len(result.policy))
     if result.needs_data:
@@ -63,4 +73,3 @@ def certificate_report(result: "Certificate") -> Report:
         )
     report.bullets("How it was found", facts)
     report.bullets("Assumptions, which the log cannot confirm", result.assumptions)
-    return report

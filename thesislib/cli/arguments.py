@@ -20,6 +20,15 @@ bound on the logged behaviour's, and whether that proves an improvement.
 example:
   thesislib certify examples/machine-log.csv --gamma 0.9 --returns -20 100 --order any"""
 
+ESTIMATE = f"""\
+Estimate the expected return of the logged behaviour and, if asked, of a policy and its gain.
+The 95% intervals are approximate; for a guarantee, use certify.
+
+{LOG}
+
+example:
+  thesislib estimate examples/machine-log.csv --gamma 0.9 --candidate examples/machine-policy.csv"""
+
 SOLVE = """\
 Find the optimal policy and values of a known model or, with a ball, the robust ones.
 
@@ -41,7 +50,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Return the parser of both commands.
+    """Return the parser of all commands.
 
     >>> build_parser().parse_args("certify log.csv --gamma 0.9 --returns -1e3 20 --order any".split()).returns
     [-1000.0, 20.0]
@@ -49,6 +58,15 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="thesislib", description="Policies with guarantees for tabular decision problems.")
     parser.add_argument("--version", action="version", version=f"thesislib {version('thesislib')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    estimate = commands.add_parser("estimate", help="approximate values from a log", description=ESTIMATE)
+    _add_log(estimate)
+    _add_problem(estimate)
+    add = estimate.add_argument_group("the policy (by default, only the behaviour is valued)").add_argument
+    add("--candidate", action="append", default=[], metavar="FILE", help="a policy that was chosen without this log")
+    add("--learn", action="store_true", help="learn one on half of the episodes, and value it on the others")
+    add("--seed", type=int, default=0, metavar="N", help="for the choice of that half (default: 0)")
+    _add_files(estimate)
 
     certify = commands.add_parser("certify", help="a policy and a guaranteed value from a log", description=CERTIFY)
     _add_log(certify)
@@ -80,6 +98,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--split", type=int, metavar="N", help="the number of training episodes, if fixed in advance")
     add("--seed", type=int, metavar="N", help="repeat the run that reported this seed (default: drawn by chance)")
+    add("--report", type=Path, metavar="FILE", help="write an HTML page with estimates, changes and a forecast too")
     _add_files(certify)
 
     solve = commands.add_parser("solve", help="the optimal or robust policy of a known model", description=SOLVE)
@@ -127,7 +146,7 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     )
     add("--encoding", default="windows-1252", help="of text that is not UTF-8 or UTF-16 (default: %(default)s)")
     add("--policy", type=Path, metavar="FILE", help="write the whole policy to a CSV file")
-    add("--force", action="store_true", help="let --policy replace an existing file")
+    add("--force", action="store_true", help="let an output replace an existing file")
     add("--json", action="store_true", help="print JSON, with the field names that Python uses")
     add(
         "--progress",

@@ -1,4 +1,4 @@
-"""What ``thesislib certify`` and ``thesislib solve`` do."""
+"""What ``thesislib estimate``, ``certify`` and ``solve`` do."""
 
 import json
 from argparse import Namespace
@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from thesislib.certificates.certificate import certify
+from thesislib.certificates.review import review
 from thesislib.cli.progress import status_line
-from thesislib.logs.policy import read_policy
+from thesislib.logs.estimation import estimate
+from thesislib.logs.log import Log
+from thesislib.logs.policy import Policy, read_policy
 from thesislib.logs.reading import read_log
 from thesislib.models.balls import KL, TV, Ball, ChiSquare
 from thesislib.planning.solver import solve
@@ -42,17 +45,22 @@ def run(arguments: Namespace) -> str:
     """Run a parsed command, write its policy file if asked, and return what to print."""
     if arguments.gamma is None and arguments.horizon is None:
         raise ValueError("give --gamma, --horizon or both")
-    if arguments.policy:
-        inputs = arguments.table, arguments.allowed, *getattr(arguments, "candidate", ())
-        check_destination("--policy", arguments.policy, inputs, arguments.force)
+    outputs = {option: path for option in ("policy", "report") if (path := getattr(arguments, option, None))}
+    inputs = arguments.table, arguments.allowed, *getattr(arguments, "candidate", ())
+    for option, path in outputs.items():
+        check_destination(f"--{option}", path, inputs, arguments.force)
+    if len({path.resolve() for path in outputs.values()}) < len(outputs):
+        raise ValueError("--policy and --report must name different files")
     with status_line(arguments.progress) as stage:
         stage(f"reading {arguments.table}")
         allowed = None if arguments.allowed is None else read_allowed(arguments.allowed, encoding=arguments.encoding)
-        answer = (_certify if arguments.command == "certify" else _solve)(arguments, allowed, stage)
+        answer = {"estimate": _estimate, "certify": _certify, "solve": _solve}[arguments.command](
+            arguments, allowed, stage
+        )
         if arguments.policy:
             stage(f"writing {arguments.policy}")
             answer.save_policy(arguments.policy, force=arguments.force)
-    return json.dumps(answer.fields(), indent=2, allow_nan=False) if arguments.json else answer.report
+    return json.dumps(answer.fields(), indent=2, allow_nan=False, default=vars) if arguments.json else answer.report
 
 
 def check_destination(option: str, path: Path, inputs: Iterable[str | None], force: bool) -> None:
@@ -75,14 +83,38 @@ def _columns(arguments: Namespace) -> Columns:
     return {role: parts or None for role, parts in names.items()}
 
 
+def _log(arguments: Namespace) -> Log:
+    return read_log(arguments.table, _columns(arguments), terminated=arguments.terminated, encoding=arguments.encoding)
+
+
+def _estimate(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
+    given: list[Any] = [read_policy(name, encoding=arguments.encoding) for name in arguments.candidate]
+    given += ["learn"] * arguments.learn
+    if len(given) > 1 or (arguments.policy and not given):
+        raise ValueError("give one --candidate, or --learn")
+    log = _log(arguments)
+    stage("estimating")
+    result = estimate(
+        log, *given, gamma=arguments.gamma, horizon=arguments.horizon, allowed=allowed, seed=arguments.seed
+    )
+    return Answer(repr(result), lambda: vars(result), (result.policy or Policy()).save)
+
+
 def _certify(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
     candidates = {name: read_policy(name, encoding=arguments.encoding) for name in arguments.candidate} or None
-    log = read_log(arguments.table, _columns(arguments), terminated=arguments.terminated, encoding=arguments.encoding)
+    log = _log(arguments)
     settings = {
         name: getattr(arguments, name) for name in ("gamma", "horizon", "returns", "order", "delta", "split", "seed")
     }
     result = certify(log, **settings, allowed=allowed, candidates=candidates, progress=stage)
-    return Answer(repr(result), lambda: vars(result), partial(result.policy.save, visits=result.visits))
+    save_policy = partial(result.policy.save, visits=result.visits)
+    if not arguments.report:
+        return Answer(repr(result), lambda: vars(result), save_policy)
+    stage(f"writing {arguments.report}")
+    page = review(log, result)
+    page.save(arguments.report, force=arguments.force)
+    rest = {name: value for name, value in vars(page).items() if name != "certificate"}
+    return Answer(repr(page), lambda: vars(result) | {"review": rest}, save_policy)
 
 
 def _solve(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:

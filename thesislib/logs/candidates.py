@@ -83,6 +83,7 @@ def robust(training: Training, sigma: float, c_b: float) -> dict[str, str]:
 def _penalised(training: Training, learner: Callable[..., Any], cost: int) -> dict[str, str]:
     objective, (S, A) = training.objective, training.allowed.shape
     counts = diags_array(1.0 * training.allowed.ravel()) @ training.counts
+    counts.data = np.diff(np.rint(np.cumsum(counts.data)), prepend=0)  # whole numbers, with each pair's total kept
     r = np.vstack([training.rewards, np.zeros(A)])
     unit: Floats = (r - r.min()) / (np.ptp(r) or 1.0)
     gamma = min(objective.gamma, PENALISED_DISCOUNT)

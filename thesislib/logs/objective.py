@@ -13,6 +13,7 @@ from thesislib.models.arguments import Flags, Floats, Ints, check_int, check_num
 
 NO_HORIZON = 2**62
 ROUNDING = 1e-9
+ENOUGH_EPISODES = 20  # below this, a pattern may well be chance
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,21 @@ def telling_rows(log: Log, horizon: int) -> Flags:
         pairs = log.state.astype(np.int64) * len(log.actions) + log.action
         telling |= np.bincount(pairs, telling)[pairs] == 0
     return telling
+
+
+def time_limit(log: Log, objective: Objective) -> list[str]:
+    """Warn of a time limit that seems to be marked as a termination."""
+    length = log.lengths.max()
+    last = log.starts[1:][log.lengths == length] - 1
+    if len(last) >= ENOUGH_EPISODES and length != objective.horizon and log.terminated[last].all():
+        goes_on = np.zeros((len(log.states), len(log.actions)), dtype=bool)
+        goes_on[log.state[~log.terminated], log.action[~log.terminated]] = True
+        if goes_on[log.state[last], log.action[last]].sum() >= ENOUGH_EPISODES:
+            return [
+                f"Every episode that reaches {length} steps is marked terminated there. If that is a time limit, the "
+                f"answer may be false: set the horizon to {length}, or do not mark those steps."
+            ]
+    return []
 
 
 def _on_cycle(log: Log, edges: NDArray[np.bool_], marked: NDArray[np.bool_]) -> int:

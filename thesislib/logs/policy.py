@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thesislib.logs.log import Log
 from thesislib.models.arguments import Floats, Seed, check_seed
@@ -104,6 +105,15 @@ class Policy(dict[str, Choice]):
                 table[s, number.get(action, -1)] += chance
         return table
 
+    def largest(self, weights: NDArray[Any], log: Log, count: int) -> list[tuple[str, str, tuple[int, int]]]:
+        """Name the pairs with the largest positive ``weights``, laid out as in :meth:`table`, and give their places."""
+        found = []
+        for pair in np.argsort(-weights, axis=None, kind="stable")[: min(count, np.count_nonzero(weights > 0))]:
+            s, a = divmod(int(pair), len(log.actions) + 1)
+            unlogged = set(self.chances(log.states[s])) - set(log.actions)
+            found.append((log.states[s], log.actions[a] if a < len(log.actions) else min(unlogged), (s, a)))
+        return found
+
     def save(self, path: str | PathLike[str], *, force: bool = False, visits: Mapping[str, int] | None = None) -> None:
         """Write a CSV file that :func:`thesislib.read_policy` loads. Only ``force`` lets it replace a file."""
         states = {**dict.fromkeys(self), **self.allowed}
@@ -130,13 +140,17 @@ def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
     return Policy({state: _checked_choice(choice, label, state) for state, choice in chances.items()}, **notes)
 
 
-def in_words(choice: Choice) -> str:
+def in_words(choice: Choice, digits: int = 3) -> str:
     """Write a state's entry for a report.
 
     >>> in_words({"call": 0.75, "mail": 0.25})
     'call 75%, mail 25%'
     """
-    return choice if isinstance(choice, str) else ", ".join(f"{a} {100 * p:.3g}%" for a, p in choice.items())
+    return (
+        choice
+        if isinstance(choice, str)
+        else ", ".join(f"{a} {float(f'{100 * p:.{digits}g}'):g}%" for a, p in choice.items())
+    )
 
 
 def _checked_choice(value: object, label: Labels, state: object) -> Choice:

@@ -1,13 +1,13 @@
 """Known models with a behaviour to log, so that a certificate can be compared with the truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import distribution
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from thesislib.logs.log import Log
+from thesislib.logs.log import UNKNOWN, Log
 from thesislib.logs.simulation import sample_log
 from thesislib.models.arguments import Floats, Ints, Seed
 from thesislib.planning.solver import evaluate, solve
@@ -42,9 +42,19 @@ class Task:
         best = solve(self.model.mdp(self.gamma, allowed=self.allowed))
         return float(self.initial @ best.value[: len(self.initial)])
 
-    def sample(self, episodes: int, seed: Seed = 0) -> Log:
-        """Log the behaviour."""
-        return sample_log(self.model, self.behaviour, self.initial, episodes, self.cut, seed)
+    def sample(self, episodes: int, seed: Seed = 0, *, open_ends: bool = False) -> Log:
+        """Log the behaviour. With ``open_ends``, an episode that is cut short loses its last next state."""
+        log = sample_log(self.model, self.behaviour, self.initial, episodes, self.cut, seed)
+        if not open_ends:
+            return log
+        next_state, last = log.next_state.copy(), log.starts[1:] - 1
+        next_state[last[~log.terminated[last]]] = UNKNOWN
+        return replace(log, next_state=next_state)
+
+    def labelled(self, chances: Floats) -> dict[str, dict[str, float]]:
+        """Return probabilities ``(S, A)`` as a policy in the model's labels."""
+        states, actions = self.model.states, self.model.actions
+        return {states[s]: dict(zip(actions, chances[s].tolist())) for s in np.flatnonzero(self.model.acts)}
 
     def value(self, policy: Ints | Floats) -> float:
         """Return the exact value of actions ``(S,)`` or probabilities ``(S, A)``."""
@@ -54,9 +64,10 @@ class Task:
         probabilities[acts] = (np.eye(mdp.n_actions)[policy.astype(int)] if policy.ndim == 1 else policy)[acts]
         return float(self.initial @ evaluate(mdp, probabilities)[: len(self.initial)])
 
-    def value_of(self, certificate: Any) -> float:
-        """Return the exact value of a certificate's policy."""
-        return self.value(np.array([self.model.actions.index(certificate.action(s)) for s in self.model.states]))
+    def value_of(self, answer: Any) -> float:
+        """Return the exact value of the policy of a certificate or an estimate."""
+        chances = map(answer.policy.chances, self.model.states)
+        return self.value(np.array([[each.get(action, 0.0) for action in self.model.actions] for each in chances]))
 
 
 def machine() -> Task:

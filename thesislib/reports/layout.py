@@ -1,9 +1,11 @@
-"""A short report of paragraphs, lists and tables, laid out for a terminal or a notebook."""
+"""A short report of paragraphs, lists and tables, laid out for a terminal, a notebook or a page."""
 
 import html
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+from thesislib.reports.picture import KEY, Mark, strips
 
 WIDTH = 100
 ROWS_SHOWN = 20
@@ -29,7 +31,8 @@ class Report:
       <low>  1,200
     """
 
-    def __init__(self) -> None:
+    def __init__(self, rows_shown: int = ROWS_SHOWN) -> None:
+        self.rows_shown = rows_shown
         self._text: list[str] = []
         self._html: list[str] = []
 
@@ -46,7 +49,7 @@ class Report:
 
     def table(self, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int = 0) -> None:
         """Add a table's first rows. ``count`` is the number that it has in all. Numbers go to the right."""
-        shown = [row for _, row in zip(range(ROWS_SHOWN), rows)]
+        shown = [row for _, row in zip(range(self.rows_shown), rows)]
         if count > len(shown):
             title += f" (the first {len(shown)} of {count:,} rows)"
         right = [not isinstance(value, str) for value in shown[0]]
@@ -64,6 +67,14 @@ class Report:
         markup = _tag("table", inner, ' class="dataframe" style="margin: 0 0 1em"')
         self._titled(title, [line.rstrip() for line in lines], markup)
 
+    def picture(self, title: str, marks: Sequence[Mark]) -> None:
+        """Add estimates and bounds on one scale. A terminal gets the numbers alone."""
+        words = [f"{m.name}: estimated {m.estimate}; guaranteed {m.bound_in_words}" for m in marks]
+        self.bullets(title, words)
+        lines = [_tag("div", _escaped(w), ' style="font-size: 0.85em"') + s for w, s in zip(words, strips(marks))]
+        figure = _tag("div", "".join(lines), ' style="margin-bottom: 0.7em"') + _tag("p", _tag("small", KEY))
+        self._html[-1] = _tag("p", _tag("strong", _escaped(title))) + figure
+
     def _titled(self, title: str, lines: list[str], markup: str) -> None:
         self._text.append("\n".join([title, *lines]))
         self._html.append(_tag("p", _tag("strong", _escaped(title))) + markup)
@@ -76,6 +87,15 @@ class Report:
         """Return the report for a notebook. The classes keep MathJax from reading a label as mathematics."""
         frame = 'style="border: 1px solid #8886; border-radius: 4px; padding: 1em 1em 0; overflow-x: auto"'
         return _tag("div", "\n".join(self._html), f' class="tex2jax_ignore mathjax_ignore" {frame}')
+
+    def page(self, title: str) -> str:
+        """Return the report as a document that stands alone."""
+        head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+        style = ' style="font: 16px/1.45 system-ui, sans-serif; max-width: 50em; margin: 1em auto; padding: 0 0.5em"'
+        body = _tag("body", _tag("h1", _escaped(title)) + self.html(), style)
+        return "<!doctype html>\n" + _tag(
+            "html", _tag("head", head + _tag("title", _escaped(title))) + body, ' lang="en"'
+        )
 
 
 def _cell(value: Any) -> str:

@@ -1,0 +1,168 @@
+"""A certificate beside the estimates, as a page to hand on."""
+
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR
+from os import PathLike
+from typing import TypedDict
+
+import numpy as np
+
+from thesislib.certificates.certificate import Certificate
+from thesislib.certificates.report import add_grounds, add_verdict, rounded
+from thesislib.certificates.splitting import split_log
+from thesislib.logs.empirical import EmpiricalModel
+from thesislib.logs.estimation import CAUTION, Interval, compare
+from thesislib.logs.log import Log
+from thesislib.logs.objective import Objective
+from thesislib.logs.policy import Policy, in_words
+from thesislib.logs.reading import read_log
+from thesislib.reports.layout import ROWS_SHOWN, Report
+from thesislib.reports.picture import Mark
+from thesislib.tables.sources import Source
+from thesislib.tables.writing import whole_file
+
+ROWS_ON_PAGE = 1000
+
+
+class CandidateEstimate(TypedDict):
+    """A candidate's guaranteed lower bound, and its estimates on the episodes that did not train it."""
+
+    name: str
+    trained_on: int
+    lower: float
+    estimate: Interval
+    gain: Interval | None
+
+
+class Departure(TypedDict):
+    """A state in which the policy differs from practice, and how many logged rows it would have changed."""
+
+    state: str
+    practice: dict[str, float]
+    policy: dict[str, float]
+    rows: int
+    changed: int
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """What :func:`review` found. Only what comes from ``certificate`` is guaranteed.
+
+    Attributes
+    ----------
+    behaviour
+        The estimate of the logged behaviour: ``value``, ``low``, ``high`` and ``withheld``.
+    candidates
+        Each one's ``name``, ``trained_on``, ``lower``, ``estimate`` and ``gain``, in the certificate's order. The first
+        was picked for its bound on these same episodes, so among near ties its estimate leans high.
+    departures
+        The states in which the policy differs from practice, by how many logged rows it would have ``changed``:
+        ``state``, ``practice``, ``policy`` and ``rows``.
+    episodes_needed
+        A rough range for the size of log that would certify the estimated gain. None if it is certified already, or if
+        the estimate shows no gain.
+    """
+
+    certificate: Certificate
+    behaviour: Interval
+    candidates: list[CandidateEstimate]
+    departures: list[Departure]
+    episodes_needed: tuple[int, int] | None
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write one HTML page that needs no other file and runs no script. Only ``force`` lets it replace a file."""
+        with whole_file(path, force) as draft:
+            draft.write_text(_report(self, ROWS_ON_PAGE).page("A policy from a log"), encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return _report(self).text()
+
+    def _repr_html_(self) -> str:
+        return _report(self).html()
+
+
+def review(log: Log | Source, certificate: Certificate) -> Review:
+    """Set a certificate beside the estimates, the departures from practice and a forecast. It spends no delta.
+
+    >>> from thesislib.certificates.certificate import certify
+    >>> log = read_log("examples/machine-log.csv")
+    >>> page = review(log, certify(log, gamma=0.9, returns=(-20, 100), order="any", seed=0))
+    >>> page.departures[0]["state"], page.candidates[0]["gain"].low > 0
+    ('worn', True)
+    """
+    log = log if isinstance(log, Log) else read_log(log)
+    same_size = (log.n_episodes, len(log.state)) == (certificate.episodes, certificate.rows)
+    if not same_size or certificate.policy.learned_from not in ("", log.fingerprint):
+        raise ValueError("the certificate was made from another log; pass the one that certify was given")
+    objective = Objective(certificate.gamma, *certificate.returns, certificate.horizon)
+    ordered, _ = split_log(log, certificate.order, certificate.delta, certificate.seed or 0)
+    models = {
+        size: EmpiricalModel(ordered.take(np.arange(size, log.n_episodes)), objective)
+        for size in sorted({candidate["trained_on"] for candidate in certificate.candidates})
+    }
+    candidates = []
+    for c in certificate.candidates:
+        own, _, gain, _ = compare(models[c["trained_on"]], c["policy"].table(log))
+        candidates.append(
+            CandidateEstimate(name=c["name"], trained_on=c["trained_on"], lower=c["lower"], estimate=own, gain=gain)
+        )
+    behaviour = compare(models[min(models)], None)[0]
+    needed = _forecast(log.n_episodes, candidates[0]["gain"], certificate.lower - certificate.behaviour_upper)
+    return Review(certificate, behaviour, candidates, _departures(log, certificate.policy), needed)
+
+
+def _forecast(episodes: int, gain: Interval | None, certified: float) -> tuple[int, int] | None:
+    """The bounds' slack falls as 1/K while unseen losses drive it, and as 1/sqrt(K) once noise does."""
+    if gain is None or gain.value <= 0 or certified > 0:
+        return None
+    ratio = (gain.value - certified) / gain.value
+    return int(float(f"{episodes * ratio:.2g}")), int(float(f"{episodes * ratio**2:.2g}"))
+
+
+def _departures(log: Log, policy: Policy) -> list[Departure]:
+    S, A = len(log.states), len(log.actions)
+    counts = np.bincount(log.state * (A + 1) + log.action, minlength=S * (A + 1)).reshape(S, A + 1)
+    rows, chances = counts.sum(axis=1), policy.table(log)
+    changed = np.rint((counts - rows[:, None] * chances).clip(0).sum(axis=1))
+    return [
+        Departure(
+            state=log.states[s],
+            practice={log.actions[a]: float(counts[s, a] / rows[s]) for a in np.argsort(-counts[s]) if counts[s, a]},
+            policy=policy.chances(log.states[s]),
+            rows=int(rows[s]),
+            changed=int(changed[s]),
+        )
+        for s in np.argsort(-changed, kind="stable")[: np.count_nonzero(changed)]
+    ]
+
+
+def _report(found: Review, rows_shown: int = ROWS_SHOWN) -> Report:
+    report, result = Report(rows_shown), found.certificate
+    add_verdict(report, result)
+    upper = result.behaviour_upper
+    marks = [Mark("logged behaviour", found.behaviour, upper, f"at most {rounded(upper, ROUND_CEILING)}", upper=True)]
+    for c in found.candidates:
+        name = c["name"] + f", trained on {c['trained_on']:,}" * bool(c["trained_on"])
+        marks.append(Mark(name, c["estimate"], c["lower"], f"at least {rounded(c['lower'], ROUND_FLOOR)}"))
+    report.picture("The behaviour, the policy and then the other candidates", marks)
+    report.paragraph(f"The policy's estimated gain is {found.candidates[0]['gain']}. {CAUTION}")
+    if found.episodes_needed:
+        report.paragraph(
+            "If that estimate is right, a certificate may take {:,} to {:,} episodes, as a rough guide.".format(
+                *found.episodes_needed
+            )
+        )
+    if found.departures:
+        rows = (
+            [
+                d["state"],
+                in_words(dict([*d["practice"].items()][:3]), 2),
+                in_words(result.policy[d["state"]]),
+                d["changed"],
+            ]
+            for d in found.departures
+        )
+        header = ["state", "practice", "policy", "rows changed"]
+        report.table("Where the policy departs from practice", header, rows, len(found.departures))
+    add_grounds(report, result)
+    return report
