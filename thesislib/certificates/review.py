@@ -31,7 +31,7 @@ class CandidateEstimate(TypedDict):
     trained_on: int
     lower: float
     estimate: Interval
-    gain: Interval | None
+    gain: Interval
 
 
 class Departure(TypedDict):
@@ -59,8 +59,8 @@ class Review:
         The states in which the policy differs from practice, by how many logged rows it would have ``changed``:
         ``state``, ``practice``, ``policy`` and ``rows``.
     episodes_needed
-        A rough range for the size of log that would certify the estimated gain. None if it is certified already, or if
-        the estimate shows no gain.
+        A rough range for the size of log that would certify the most promising candidate. None if a gain is certified
+        already, or if none is estimated.
     """
 
     certificate: Certificate
@@ -107,16 +107,26 @@ def review(log: Log | Source, certificate: Certificate) -> Review:
             CandidateEstimate(name=c["name"], trained_on=c["trained_on"], lower=c["lower"], estimate=own, gain=gain)
         )
     behaviour = compare(models[min(models)], None)[0]
-    needed = _forecast(log.n_episodes, candidates[0]["gain"], certificate.lower - certificate.behaviour_upper)
+    needed = None if certificate.improved else _forecast(certificate, max(candidates, key=_promise))
     return Review(certificate, behaviour, candidates, _departures(log, certificate.policy), needed)
 
 
-def _forecast(episodes: int, gain: Interval | None, certified: float) -> tuple[int, int] | None:
+def _promise(candidate: CandidateEstimate) -> tuple[float, float]:
+    gain = candidate["gain"]
+    return max(gain.low or 0, 0), gain.value
+
+
+def _forecast(certificate: Certificate, candidate: CandidateEstimate) -> tuple[int, int] | None:
     """The bounds' slack falls as 1/K while unseen losses drive it, and as 1/sqrt(K) once noise does."""
-    if gain is None or gain.value <= 0 or certified > 0:
+    if (gain := candidate["gain"].value) <= 0:
         return None
-    ratio = (gain.value - certified) / gain.value
-    return int(float(f"{episodes * ratio:.2g}")), int(float(f"{episodes * ratio**2:.2g}"))
+    ratio = 1 + (certificate.behaviour_upper - candidate["lower"]) / gain
+    fewest, most = (int(float(f"{certificate.episodes * ratio**power:.2g}")) for power in (1, 2))
+    return fewest, most
+
+
+def _title(candidate: CandidateEstimate) -> str:
+    return candidate["name"] + f", trained on {candidate['trained_on']:,}" * bool(candidate["trained_on"])
 
 
 def _departures(log: Log, policy: Policy) -> list[Departure]:
@@ -142,15 +152,14 @@ def _report(found: Review, rows_shown: int = ROWS_SHOWN) -> Report:
     upper = result.behaviour_upper
     marks = [Mark("logged behaviour", found.behaviour, upper, f"at most {rounded(upper, ROUND_CEILING)}", upper=True)]
     for c in found.candidates:
-        name = c["name"] + f", trained on {c['trained_on']:,}" * bool(c["trained_on"])
-        marks.append(Mark(name, c["estimate"], c["lower"], f"at least {rounded(c['lower'], ROUND_FLOOR)}"))
+        marks.append(Mark(_title(c), c["estimate"], c["lower"], f"at least {rounded(c['lower'], ROUND_FLOOR)}"))
     report.picture("The behaviour, the policy and then the other candidates", marks)
     report.paragraph(f"The policy's estimated gain is {found.candidates[0]['gain']}. {CAUTION}")
     if found.episodes_needed:
+        best, (fewest, most) = max(found.candidates, key=_promise), found.episodes_needed
         report.paragraph(
-            "If that estimate is right, a certificate may take {:,} to {:,} episodes, as a rough guide.".format(
-                *found.episodes_needed
-            )
+            f"The most promising candidate is '{_title(best)}', with an estimated gain of {best['gain']}. If that is "
+            f"right, it may take {fewest:,} to {most:,} episodes to certify, as a rough guide."
         )
     if found.departures:
         rows = (

@@ -165,7 +165,7 @@ def estimate(
     return ValueEstimate(
         **vars(value),
         behaviour=behaviour,
-        gain=gain,
+        gain=None if checked is None else gain,
         policy=checked,
         thin=[] if checked is None else _thin_pairs(thin, model, log, checked),
         episodes=held_out.n_episodes,
@@ -177,13 +177,13 @@ def estimate(
     )
 
 
-def compare(model: EmpiricalModel, chances: Floats | None) -> tuple[Interval, Interval, Interval | None, Floats]:
+def compare(model: EmpiricalModel, chances: Floats | None) -> tuple[Interval, Interval, Interval, Floats]:
     """Return the intervals of a policy, of the behaviour and of the gain, and the policy's visits to thin pairs."""
     base, base_error = model.evaluate(None)
     thin = model.thin(None)
     behaviour = _interval(base, model.deviation(base_error), _doubt(thin, "states", model.deviation(base_error)))
     if chances is None:
-        return behaviour, behaviour, None, thin
+        return behaviour, behaviour, Interval(0, 0, 0), thin
     (value, error), thin = model.evaluate(chances), model.thin(chances)
     own = _interval(value, model.deviation(error), _doubt(thin, "pairs", model.deviation(error)))
     gain = _interval(value - base, model.deviation(error - base_error), own.withheld or behaviour.withheld)
