@@ -1,6 +1,6 @@
 (** The subsampling on two models: one where it works, and one with so many states that it keeps nothing. *)
 From Thesis Require Import Definitions.VILCB Math.Coverage Math.Large Math.Testing Proofs.EpisodicExample.
-From Thesis Require Import Proofs.Chapter5.Subsampled Proofs.Chapter5.Theorem4.
+From Thesis Require Import Proofs.Chapter5.Subsampled Proofs.Chapter5.Theorem4 Proofs.Chapter5.VILCB.
 From Thesis Require Statements.Chapter5.Subsampling Statements.Chapter5.Theorem4.
 
 Definition either : distr two := uniform true [false].
@@ -34,9 +34,9 @@ Qed.
 
 (** The gap is at most 1/20, where the wrong action loses 1/2. *)
 Example shi_thm_4r_witness : exists K : nat,
-  Pr[D ~ subsampled lamp either dither K (1 / 100)](
-    E (certainly false) (V_star lamp 1)
-    - E (certainly false) (value lamp (pure (vi_lcb 2 16 (1 / 100) (reward lamp) D)) 1) <= 1 / 20)
+  Pr[D ~ subsampled lamp either dither K (1 / 100)](forall pi,
+    vi_lcb_output 2 16 (1 / 100) (reward lamp) D pi ->
+    E (certainly false) (V_star lamp 1) - E (certainly false) (value lamp (pure pi) 1) <= 1 / 20)
   > 1 - 12 * (1 / 100).
 Proof.
   destruct (power_of_ten 12) as [K K_eq]. exists K.
@@ -62,7 +62,8 @@ Proof.
     + exact lamp_optimal.
     + intros h _. apply all_pairs_cover.
     + intros h _ s a. rewrite all_pairs_mass. set (root := sqrt _). enough (0 <= root) by lra. apply sqrt_pos.
-  - intros D bound. etransitivity; [exact bound |]. transitivity (80 * (1 / 1600)); [monotone | lra].
+  - intros D bound. etransitivity; [apply bound, vi_lcb_is_output |].
+    transitivity (80 * (1 / 1600)); [monotone | lra].
     apply sqrt_le_of_square; cbn; lra.
 Qed.
 

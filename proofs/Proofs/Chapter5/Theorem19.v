@@ -20,7 +20,8 @@ Lemma output_bound {S A gamma} (M : mdp S A gamma) rho pi_star (d_b : distr (S *
   optimal M (pure pi_star) -> covers_clipped C (uncurry (pair_occupancy M rho (pure pi_star))) d_b ->
   (forall s a, T * d_b (s, a) / 12 <= Rmax (N_ s a) few) -> H * ln (N / (1 - gamma)) <= sweeps ->
   likely (sample M N_) delta (fun D =>
-    E rho (V_star M) - E rho (value M (vi_lcb gamma c_b delta (reward M) D sweeps))
+    let Q := Q_hat gamma c_b delta (reward M) D sweeps in forall pi, (forall s a, Q s a <= Q s (pi s)) ->
+    E rho (V_star M) - E rho (value M (pure pi))
     <= H * (80 * sqrt t + 1824 * t + 96 * H * few * #|S| * C / T + 21 / N)).
 Proof.
   intros H N t gamma_range c_b_large delta_range N_large T_pos few_nonneg is_optimal covered shares many.
@@ -28,11 +29,11 @@ Proof.
   unfold t. rewrite n_eq in *. apply (likely_given (stacks_sizes S A (kernel M) N_)).
   eapply likely_impl; [apply Rge_le, (book_5_e S A gamma M rho pi_star d_b N_ n C T few c_b delta) | |];
     auto; try nra.
-  intros D bound sizes. assert (size : data_size D = n).
+  intros D bound sizes pi is_greedy. assert (size : data_size D = n).
   { rewrite <- n_eq. apply sum_ext; intros s s_in. apply sum_ext; intros a a_in. now rewrite sizes. }
   destruct (shi_lem_14 S A gamma c_b delta (reward M) D) as (_ & _ & Q & Q_eq & _);
     auto using reward_range; try lra.
-  apply (bound Q (Q_hat gamma c_b delta (reward M) D sweeps) _ Q_eq); intros s a; [| apply argmax_spec].
+  apply (bound Q (Q_hat gamma c_b delta (reward M) D sweeps) pi Q_eq); intros s a; [| apply is_greedy].
   pose proof (shi_lem_15 S A gamma c_b delta (reward M) D Q) as lemma. cbv zeta in lemma.
   rewrite size in lemma.
   destruct lemma with (sweeps := sweeps) (s := s) (a := a) as [below close]; auto using reward_range; try lra.
@@ -73,7 +74,8 @@ Section Trajectory.
   Hypothesis many : H * ln (T * H) <= sweeps.
   Hypothesis T_large : 22000 * c_b * #|S| * C * L * (H ^ 3 / epsilon ^ 2 + t * H ^ 2 / epsilon) <= T.
   Definition good (D : dataset S A) : Prop :=
-    E rho (V_star M) - E rho (value M (vi_lcb gamma c_b risk (reward M) D sweeps)) <= epsilon.
+    let Q := Q_hat gamma c_b risk (reward M) D sweeps in
+    forall pi, (forall s a, Q s a <= Q s (pi s)) -> E rho (V_star M) - E rho (value M (pure pi)) <= epsilon.
 
   Lemma H_large : 1 <= H.
   Proof. unfold H. clear_denominators. lra. Qed.
@@ -152,7 +154,8 @@ Section Trajectory.
         auto; try lra | lra |].
       { unfold few. positivity. }
       { etransitivity; [| exact many]. fold N H. replace (N / _) with (N * H) by (unfold H; lra). monotone. }
-      fold N H. intros D bound. apply (Rle_trans _ _ _ bound). clear bound. set (u := #|S| * C * L / T).
+      fold N H. intros D bound pi is_greedy. apply (Rle_trans _ _ _ (bound pi is_greedy)). clear bound.
+      set (u := #|S| * C * L / T).
       assert (t_le : c_b * H * #|S| * C * ln (N / ((1 - gamma) * risk)) / T <= 2 * c_b * H * u).
       { transitivity (c_b * H * #|S| * C * (2 * L) / T); [monotone | unfold u; lra].
         etransitivity; [| exact penalty_log].

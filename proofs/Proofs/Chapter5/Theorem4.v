@@ -21,7 +21,8 @@ Proof.
     rewrite sqrt_mult_alt, sqrt_pow2 by positivity. generalize (pos_INR (N_ h s a)).
     clear - enough_data ratio_range. nra.
   - clear - K_large ratio_range. nra.
-  - intros D bound. rewrite <- E_minus. etransitivity; [apply (bound 1%nat), in_range; lia |].
+  - intros D bound pi output. rewrite <- E_minus.
+    etransitivity; [apply (bound pi output 1%nat), in_range; lia |].
     apply Req_le. do 2 f_equal. unfold Rdiv. rewrite Rinv_mult. generalize (/ K). intros inverse. field. lra.
 Qed.
 
@@ -102,8 +103,8 @@ Section Episodes.
     replace (N * H / delta) with (N * (H / delta)) by lra. monotone. clear - sizes K_pos H_large. nra.
   Qed.
 
-  Lemma given_counts : likely (sample M N_) (4 * delta) (fun D =>
-    E rho (V_star M 1) - E rho (value M (pure (vi_lcb H c_b delta (reward M) D)) 1) <= epsilon).
+  Lemma given_counts : likely (sample M N_) (4 * delta) (fun D => forall pi,
+    vi_lcb_output H c_b delta (reward M) D pi -> E rho (V_star M 1) - E rho (value M (pure pi) 1) <= epsilon).
   Proof.
     destruct common_pair as (_ & C_pos & _). pose proof L_pos as L_pos.
     eapply likely_impl; [| apply Rle_refl |].
@@ -112,7 +113,8 @@ Section Episodes.
       + intros h h_in s a. etransitivity; [| now apply counts]. fold L.
         apply Rplus_le_compat_l, Ropp_le_contravar. monotone.
       + enough (0 <= H * #|S| * C * L) by (generalize many_episodes; lra). positivity.
-    - intros D bound. etransitivity; [exact bound |]. transitivity (80 * (epsilon / 80)); [monotone | lra].
+    - intros D bound pi output. etransitivity; [exact (bound pi output) |].
+      transitivity (80 * (epsilon / 80)); [monotone | lra].
       apply sqrt_le_of_square; [lra |]. apply (Rmult_le_compat_r (epsilon ^ 2)) in K_large; [| positivity].
       field_simplify in K_large; [| lra]. clear_denominators. lra.
   Qed.

@@ -15,7 +15,9 @@ Section AccurateData.
   Hypotheses (H_pos : 0 < H) (c_b_large : 16 <= c_b) (L_pos : 0 < L) (K_pos : 0 < K) (C_pos : 0 < C).
   Local Notation d := (occupancy M rho (pure pi)).
   Local Notation V := (V_hat H c_b L (reward M) D).
-  Local Notation learned := (pure (pi_hat H c_b L (reward M) D)).
+  Variable output : nat -> S -> A.
+  Hypothesis output_greedy : is_greedy H c_b L (reward M) D output.
+  Local Notation learned := (pure output).
   Local Notation gap h := E[s ~ d h](value M (pure pi) h s - value M learned h s).
   Hypothesis covered : for_all h in range 1 H, covers_clipped C (pair_occupancy M rho (pure pi) h) (d_b h).
   Hypothesis enough_data :
@@ -68,7 +70,7 @@ Section AccurateData.
       intros h_range%in_range. assert (h_large : 1 <= h) by now apply (le_INR 1).
       transitivity E[s ~ d h](potential h s + 4 * l * H ^ 2).
       - apply E_le; intros s. unfold potential, reserve.
-        pose proof (pessimism M c_b L N D D_accurate h ltac:(lia) s) as V_le.
+        pose proof (pessimism M c_b L N D D_accurate output output_greedy h ltac:(lia) s) as V_le.
         enough (0 <= l * (H - V h s) ^ 2) by lra. positivity.
       - rewrite E_plus, E_const. monotone. etransitivity; [apply potential_le; lia |]. unfold k. monotone.
     Qed.
@@ -99,18 +101,18 @@ Theorem vi_lcb_bound {S A H} (M : mdp S A H) rho pi_star (d_b : nat -> distr (S 
   (for_all h in range 1 H, covers_clipped C (pair_occupancy M rho (pure pi_star) h) (d_b h)) ->
   (for_all h in range 1 H, forall s a, K * d_b h (s, a) / 8 - 5 * sqrt (K * d_b h (s, a) * L) <= N h s a) ->
   likely (sample M N) (4 * exp (- L) * \sum_(h in range 1 H) \sum_(s in S) \sum_(a in A) N h s a) (fun D =>
-    all_accurate M c_b L N D /\ for_all h in range 1 H,
-      E[s ~ occupancy M rho (pure pi_star) h](V_star M h s - value M (pure (pi_hat H c_b L (reward M) D)) h s)
+    all_accurate M c_b L N D /\ forall pi, is_greedy H c_b L (reward M) D pi -> for_all h in range 1 H,
+      E[s ~ occupancy M rho (pure pi_star) h](V_star M h s - value M (pure pi) h s)
       <= 80 * sqrt (2 * c_b * H ^ 3 * #|S| * C * L / K)).
 Proof.
   intros H_pos c_b_large L_pos K_pos is_optimal covered enough_data.
   apply (likely_impl (all_accurate_likely M c_b L H_pos c_b_large L_pos N)); [lra |].
-  intros D D_accurate. split; [exact D_accurate |]. intros h h_in.
+  intros D D_accurate. split; [exact D_accurate |]. intros pi greedy h h_in.
   pose proof (fun j j_in => covered_states _ _ _ _ _ (pure_pair_occupancy M rho pi_star j) (covered j j_in))
     as states_covered.
   assert (C_pos : 0 < C)
     by (eapply coefficient_pos; [| apply (states_covered h h_in)]; intros; cbn; positivity).
-  etransitivity; [| apply (gap_le M rho pi_star d_b N K C c_b L D) with (h := h); auto].
+  etransitivity; [| apply (gap_le M rho pi_star d_b N K C c_b L D) with (h := h) (output := pi); auto].
   apply E_le; intros s. rewrite (is_optimal h h_in). lra.
 Qed.
 
@@ -125,7 +127,7 @@ Proof.
   apply Rle_ge. eapply likely_impl; [apply (vi_lcb_bound M rho pi_star d_b N_ K C c_b L); auto; lra | |].
   - fold N. unfold L. rewrite exp_Ropp, exp_ln by lra.
     replace (4 * _ * N) with (4 * delta / H) by (field; lra). clear_denominators. nra.
-  - intros D [D_accurate bound]. unfold vi_lcb. replace (log_factor H delta D) with L; [exact bound |].
+  - intros D [D_accurate bound]. unfold vi_lcb_output. replace (log_factor H delta D) with L; [exact bound |].
     apply (f_equal (fun size => ln (size * H / delta))).
     apply sum_ext; intros j j_in. apply sum_ext; intros s s_in. apply sum_ext; intros a a_in.
     now destruct (D_accurate j j_in s s_in a a_in) as [->].
@@ -149,7 +151,7 @@ Proof.
   - exact lamp_optimal.
   - intros h _. apply all_pairs_cover.
   - intros h _ s a. rewrite all_pairs_mass. set (root := sqrt _). enough (0 <= root) by lra. apply sqrt_pos.
-  - intros D bound. specialize (bound 1%nat (in_eq _ _)).
+  - intros D bound. specialize (bound _ (vi_lcb_is_output _ _ _ _ _) 1%nat (in_eq _ _)).
     cbn [occupancy] in bound. rewrite E_certainly in bound. etransitivity; [exact bound |].
     transitivity (80 * (1 / 1600)); [monotone | lra]. apply sqrt_le_of_square; lra.
 Qed.

@@ -124,16 +124,16 @@ Proof.
   pose proof (shi_thm_9 S A gamma M rho pi_star d_b N C c_b delta) as theorem. cbv zeta in theorem.
   apply Rgt_ge, Rge_le in theorem; auto. apply Rle_ge.
   apply (likely_impl (likely_and theorem (offline_size M d_b N))); [lra |]. clear theorem.
-  intros D [bound size].
+  intros D [bound size] Q_out pi is_greedy.
   destruct (shi_lem_14 S A gamma c_b delta (reward M) D) as (_ & _ & Q & Q_eq & _); auto using reward_range;
     try lra.
-  etransitivity; [apply (bound Q (Q_hat gamma c_b delta (reward M) D sweeps) _ Q_eq) | clear bound].
+  etransitivity; [apply (bound Q (Q_hat gamma c_b delta (reward M) D sweeps) pi Q_eq) | clear bound].
   - intros s a. pose proof (shi_lem_15 S A gamma c_b delta (reward M) D Q) as lemma. cbv zeta in lemma.
     rewrite size in lemma. destruct lemma with (sweeps := sweeps) (s := s) (a := a) as [below close];
       auto using reward_range; try lra.
     apply Rabs_le_iff. generalize (close (library_sweeps_suffice gamma N sweeps gamma_range N_large many)).
     lra.
-  - intros s a. apply argmax_spec.
+  - exact is_greedy.
   - set (L := ln (N * #|S| / _)) in *. set (u := c_b * #|S| * C * L / ((1 - gamma) ^ 3 * N)).
     assert (u_small : u <= epsilon ^ 2 / 21000).
     { apply (Rmult_le_compat_l (epsilon ^ 2 / 21000 / N)) in enough_data; [| positivity].
@@ -187,5 +187,6 @@ Proof.
       try lra; [exact lamp_optimal | apply all_pairs_cover | |].
     + rewrite n_eq. generalize (ln_le_digits (10 ^ 15 / (1 - 1 / 2)) 60). cbn. lra.
     + set (L := ln _) in *. rewrite n_eq. change #|two| with 2. lra.
-  - cbv beta. intros D. now rewrite !E_certainly.
+  - cbv beta zeta. intros D bound. specialize (bound _ (fun s => argmax_spec _)).
+    now rewrite !E_certainly in bound.
 Qed.

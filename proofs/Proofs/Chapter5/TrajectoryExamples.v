@@ -50,7 +50,8 @@ Proof.
         set (L := ln _).
     + assert (L_le : L <= 45) by (etransitivity; [apply (ln_le_digits _ 45) | cbn]; lra). cbn. lra.
     + assert (L_le : L <= 63) by (etransitivity; [apply (ln_le_digits _ 63) |]; cbn; lra). cbn. lra.
-  - intros log gap. specialize (gap _ (or_introl eq_refl)). cbv zeta in gap. now rewrite !E_certainly in gap.
+  - intros log gap. specialize (gap _ (or_introl eq_refl) _ (fun s => argmax_spec _)).
+    now rewrite !E_certainly in gap.
 Qed.
 
 Section Crowded.

@@ -1,6 +1,10 @@
 (** What the iterates of Algorithm 9 obey, first for any data and then for accurate data. *)
-From Thesis Require Export Math.Episodic Proofs.Chapter5.Penalty.
+From Thesis Require Export Definitions.VILCBOutputs Math.Episodic Proofs.Chapter5.Penalty.
 From Thesis Require Import Proofs.Chapter5.Lemma16.
+
+Lemma vi_lcb_is_output {S A : finite} H c_b delta r (D : dataset S A) :
+  vi_lcb_output H c_b delta r D (vi_lcb H c_b delta r D).
+Proof. intros h s a. apply argmax_spec. Qed.
 
 Section Iterates.
   Context {S A : finite} {H : nat} (M : mdp S A H) (c_b L : R).
@@ -55,13 +59,14 @@ Section Iterates.
     Rabs (E (empirical (D h s a)) (V D h.+1) - E (kernel M h s a) (V D h.+1)) <= b (D h s a) (V D h.+1).
   Proof. intros h_in. apply (D_accurate h h_in s (complete S s) a (complete A a)). Qed.
 
-  Lemma pessimism : forall h, (1 <= h <= H.+1)%nat ->
-    forall s, V D h s <= value M (pure (pi_hat H c_b L (reward M) D)) h s.
+  Lemma pessimism pi : is_greedy H c_b L (reward M) D pi ->
+    forall h, (1 <= h <= H.+1)%nat -> forall s, V D h s <= value M (pure pi) h s.
   Proof.
+    intros greedy.
     refine (downward_ind H _ _ _); [intros s; unfold V_hat; rewrite backward_end, value_end; lra |].
-    intros h h_in IH s. rewrite V_step by exact h_in.
+    intros h h_in IH s. rewrite V_step by exact h_in. etransitivity; [apply greedy |].
     apply Rmax_lub; [| apply value_range, (step_and_next H h h_in)].
-    rewrite value_pure_step by exact h_in. unfold backup. set (a := pi_hat _ _ _ _ _ h s).
+    rewrite value_pure_step by exact h_in. unfold backup. set (a := pi h s).
     apply (E_le (kernel M h s a)) in IH. apply (error_le_penalty h s a), Rabs_le_iff in h_in. lra.
   Qed.
 

@@ -49,7 +49,9 @@ Definition theorem_6 : Prop :=
   (* (5.40) *)
   21000 * c_b * #|S| * C * ln (N * #|S| / ((1 - gamma) * delta)) / ((1 - gamma) ^ 3 * epsilon ^ 2) <= N ->
   Pr[D ~ offline_data M d_b N](
-    E rho (V_star M) - E rho (value M (vi_lcb gamma c_b delta (reward M) D sweeps)) <= epsilon)
+    let Q := Q_hat gamma c_b delta (reward M) D sweeps in
+    (* (5.36), with ties broken in any way *)
+    forall pi, (forall s a, Q s a <= Q s (pi s)) -> E rho (V_star M) - E rho (value M (pure pi)) <= epsilon)
   >= 1 - 2 * delta.
 
 End Statements.

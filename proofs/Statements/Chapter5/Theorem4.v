@@ -1,5 +1,5 @@
 (** VI-LCB on subsampled episodes. *)
-From Thesis Require Import Definitions.Coverage Definitions.Subsampling Definitions.VILCB.
+From Thesis Require Import Definitions.Coverage Definitions.Subsampling Definitions.VILCBOutputs.
 
 Module Statements.
 
@@ -24,13 +24,12 @@ Definition corollary_5_b : Prop :=
   (for_all h in range 1 H, forall s a,
      K * d_b h (s, a) / 8 - 5 * sqrt (K * d_b h (s, a) * L) <= N_ h s a) ->
   3872 * H * #|S| * C * L <= K ->
-  Pr[D ~ sample M N_](
-    E rho (V_star M 1) - E rho (value M (pure (vi_lcb H c_b delta (reward M) D)) 1)
-    <= 80 * sqrt (2 * c_b * H ^ 3 * #|S| * C * L / K))
+  Pr[D ~ sample M N_](forall pi, vi_lcb_output H c_b delta (reward M) D pi ->
+    E rho (V_star M 1) - E rho (value M (pure pi) 1) <= 80 * sqrt (2 * c_b * H ^ 3 * #|S| * C * L / K))
   >= 1 - 4 * delta.
 
 (** Theorem 4 as printed, in its weakest reading: some two constants will do. [C] is any upper bound on the
-    coefficient (5.2), and [1 <= K] gives the logarithm a meaning. *)
+    coefficient (5.2), [1 <= K] gives the logarithm a meaning, and ties go to the first action. *)
 Definition theorem_4 : Prop :=
   exists c_b c_k : R, 0 < c_b /\ 0 < c_k /\
   forall (S A : finite) (H : nat) (M : mdp S A H) (rho rho_b : distr S) (pi_star : nat -> S -> A)
@@ -45,7 +44,8 @@ Definition theorem_4 : Prop :=
   > 1 - 12 * delta.
 
 (** Theorem 4, with the number of states in the logarithm, and with explicit constants. [C] is any upper bound
-    on the coefficient (5.2). The episodes may start from another law [rho_b] than the test does. *)
+    on the coefficient (5.2). The episodes may start from another law [rho_b] than the test does. Their
+    number [K] is at least 1 and may be odd, and the quota is rounded down. *)
 Definition theorem_4r : Prop :=
   forall (S A : finite) (H : nat) (M : mdp S A H) (rho rho_b : distr S) (pi_star : nat -> S -> A)
          (pi_b : policy S A) (K : nat) (C c_b epsilon delta : R),
@@ -56,8 +56,8 @@ Definition theorem_4r : Prop :=
   (* (5.13) *)
   25600 * c_b * H ^ 3 * #|S| * C * ln (K * H * #|S| / delta) / epsilon ^ 2 <= K ->
   (* (5.12) *)
-  Pr[D ~ subsampled M rho_b pi_b K delta](
-    E rho (V_star M 1) - E rho (value M (pure (vi_lcb H c_b delta (reward M) D)) 1) <= epsilon)
+  Pr[D ~ subsampled M rho_b pi_b K delta](forall pi, vi_lcb_output H c_b delta (reward M) D pi ->
+    E rho (V_star M 1) - E rho (value M (pure pi) 1) <= epsilon)
   > 1 - 12 * delta.
 
 End Statements.

@@ -1,5 +1,5 @@
 (** VI-LCB on independent data with given counts. *)
-From Thesis Require Import Definitions.Coverage Definitions.VILCB.
+From Thesis Require Import Definitions.Coverage Definitions.VILCBOutputs.
 
 Module Statements.
 
@@ -20,10 +20,9 @@ Definition theorem_8 : Prop :=
      K * d_b h (s, a) / 8 - 5 * sqrt (K * d_b h (s, a) * L) <= N_ h s a) ->
   3872 * H * #|S| * C * L <= K ->
   (* (5.49) *)
-  Pr[D ~ sample M N_](
-    let pi := pure (vi_lcb H c_b delta (reward M) D) in
+  Pr[D ~ sample M N_](forall pi, vi_lcb_output H c_b delta (reward M) D pi ->
     for_all h in range 1 H,
-      E[s ~ occupancy M rho (pure pi_star) h](V_star M h s - value M pi h s)
+      E[s ~ occupancy M rho (pure pi_star) h](V_star M h s - value M (pure pi) h s)
       <= 80 * sqrt (2 * c_b * H ^ 3 * #|S| * C * L / K))
   >= 1 - 4 * delta.
 
