@@ -12,7 +12,8 @@ Definition lemma_50 : Prop :=
     <= 4 * sqrt (2 * (1 + sigma) * L / ((1 - gamma) ^ 2 * N)))
   >= 1 - delta.
 
-(** Lemma 51, for every policy that obeys (D.31), as Remark 5 needs. By Lemma 41, DRVI's is one of them. *)
+(** Lemma 51, for every deterministic policy that obeys (D.31), as Remark 5 needs. By Lemma 41, DRVI's is one
+    of them. The radius is that of Theorem 12, and [1 <= N] gives the bound a meaning. *)
 Definition lemma_51 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta : R) (N : nat),
   let L := ln (36 * #|S| * #|A| * N ^ 2 / delta) in
@@ -27,8 +28,8 @@ Definition lemma_51 : Prop :=
        + 4 * sqrt (sigma * eps_opt / (1 - gamma) ^ 2))
   >= 1 - delta.
 
-(** Theorem 12 as printed, in its weakest reading: some two constants serve, and all the sweeps that it allows
-    are made, their number rounded up. Both sides of (6.17) are divided by [S A]. *)
+(** Theorem 12 as printed: some two constants serve. "At most" is read as: all the sweeps that it allows are
+    made, their number rounded up. Both sides of (6.17) are divided by [S A]. *)
 Definition theorem_12 : Prop :=
   exists c1 c2, 0 < c1 /\ 0 < c2 /\
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta epsilon : R) (N T : nat),
@@ -39,9 +40,9 @@ Definition theorem_12 : Prop :=
   c2 * (1 + sigma) / ((1 - gamma) ^ 4 * epsilon ^ 2) * L <= N ->
   Pr[D ~ draws M N](robust_loss U M (drvi U gamma (reward M) D T) <= epsilon) >= 1 - delta.
 
-(** Theorem 12 with enough sweeps, and with [c2 = 2700]. It covers Remark 5 too: the policy may come from any
-    planner that is accurate to [L / (N (1 - gamma))], which asks less than the remark does with the
-    constant 1. Both sides of (6.17) are divided by [S A]. *)
+(** Theorem 12 with enough sweeps, and with [c2 = 2700]. It covers Remark 5 too: any deterministic policy will
+    do that is accurate to [L / (N (1 - gamma))], which asks less than the remark does with the constant 1.
+    Both sides of (6.17) are divided by [S A], and [1 <= N] gives [L] a meaning. *)
 Definition theorem_12r : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta epsilon : R) (N T : nat),
   let U := ChiSquare sigma in

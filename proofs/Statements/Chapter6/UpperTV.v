@@ -16,7 +16,8 @@ Definition lemma_44 : Prop :=
     <= 3 * sqrt (L / ((1 - gamma) ^ 2 * N)))
   >= 1 - delta.
 
-(** Lemma 45, for every choice [K] of worst rows. [0 < gamma] and [1 <= N] give its bound a meaning. *)
+(** Lemma 45, for every choice [K] of worst rows. The radius is that of Theorem 10, and [0 < gamma] and
+    [1 <= N] give the bound a meaning. *)
 Definition lemma_45 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta : R) (pi_star : S -> A) (N : nat),
   let V := robust_V_star (TV sigma) M in
@@ -29,7 +30,8 @@ Definition lemma_45 : Prop :=
     <= 4 * sqrt ((1 + y) / (gamma ^ 3 * (1 - gamma) ^ 3)))
   >= 1 - delta.
 
-(** Lemma 47, for every policy that obeys (D.31), as Remark 4 needs. By Lemma 41, DRVI's is one of them. *)
+(** Lemma 47, for every deterministic policy that obeys (D.31), as Remark 4 needs. By Lemma 41, DRVI's is one
+    of them. The radius is that of Theorem 10, and [1 <= N] gives the logarithm a meaning. *)
 Definition lemma_47 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta : R) (N : nat),
   let L := ln (54 * #|S| * #|A| * N ^ 2 / ((1 - gamma) * delta)) in
@@ -45,7 +47,8 @@ Definition lemma_47 : Prop :=
     <= 10 * sqrt (L / ((1 - gamma) ^ 2 * N)) + planning)
   >= 1 - delta.
 
-(** Lemma 48 as printed, for DRVI with [t + 1] sweeps and every choice [K] of worst rows. *)
+(** Lemma 48 as printed, for DRVI with [t + 1] sweeps and every choice [K] of worst rows. The discount and
+    the radius are those of Theorem 10, and [1 <= N] gives the logarithm a meaning. *)
 Definition lemma_48 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta : R) (N t : nat),
   let L := ln (54 * #|S| * #|A| * N ^ 2 / ((1 - gamma) * delta)) in
@@ -101,9 +104,9 @@ Definition theorem_10 : Prop :=
   C2 / ((1 - gamma) ^ 2 * m * epsilon ^ 2) * L <= N ->
   Pr[D ~ draws M N](robust_loss (TV sigma) M (drvi (TV sigma) gamma (reward M) D T) <= epsilon) >= 1 - delta.
 
-(** Theorem 10 with enough sweeps, by either of two counts, and with [C2 = 600]. It covers Remark 4 too: the
-    policy may come from any planner that is accurate to [L / (N (1 - gamma))], which asks less than (6.12)
-    does with the constant 1. Both sides of (6.11) are divided by [S A]. *)
+(** Theorem 10 with enough sweeps, by either of two counts, and with [C2 = 600]. It covers Remark 4 too: any
+    deterministic policy will do that is accurate to [L / (N (1 - gamma))], which asks less than (6.12) does
+    with the constant 1. Both sides of (6.11) are divided by [S A], and [1 <= N] gives [L] a meaning. *)
 Definition theorem_10r : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (sigma delta epsilon : R) (N T : nat),
   let m := Rmax (1 - gamma) sigma in
