@@ -32,7 +32,8 @@ Section Learner.
     let advantage := V_est there - V_ref there in
     let m := update_moments H n (stats c) (V_ref there) advantage in
     let b := hoeffding_bonus H c_b iota n in
-    let b_ref := telescoping (eta H n) (cell_width c) (width H c_b iota n m) + lower_order_bonus H c_b iota n in
+    let b_ref := telescoping (eta H n) (cell_width c) (width H c_b iota n m)
+    + lower_order_bonus H c_b iota n in
     let ucb := blend (eta H n) (Q_ucb c) (reward + V_est there + b) in
     let ref := blend (eta H n) (Q_ref c) (reward + advantage + mu_ref m + b_ref) in
     {| visited := n; Q_est := Rmin (Rmin ref ucb) (Q_est c); Q_ucb := ucb; Q_ref := ref; stats := m;

@@ -22,7 +22,8 @@ Section Online.
   Definition current (past : list S) : S := hd (first S) past.
 
   (** A learner's tables after a history. [learn tables h s s'] takes in one step from [s] to [s']. *)
-  Fixpoint tables_after {T} (H : nat) (initial : T) (learn : T -> nat -> S -> S -> T) (history : list S) : T :=
+  Fixpoint tables_after {T} (H : nat) (initial : T) (learn : T -> nat -> S -> S -> T) (history : list S) :
+    T :=
     match history with
     | [] => initial
     | x :: past =>
@@ -47,7 +48,8 @@ Section Online.
 
   (** The step of a site, and the entry of a table there. *)
   Definition step_of (k : site) : nat := fst (fst k).
-  Definition at_site {Y} (table : nat -> S -> A -> Y) (k : site) : Y := table (step_of k) (snd (fst k)) (snd k).
+  Definition at_site {Y} (table : nat -> S -> A -> Y) (k : site) : Y :=
+    table (step_of k) (snd (fst k)) (snd k).
 
   Context {H : nat} (M : mdp S A H).
 

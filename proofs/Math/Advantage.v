@@ -7,7 +7,8 @@ Lemma standard_deviation_nonneg mean square : 0 <= standard_deviation mean squar
 Proof. apply sqrt_pos. Qed.
 #[export] Hint Resolve standard_deviation_nonneg : positivity.
 
-Lemma standard_deviation_le mean square b : 0 <= b -> square - mean ^ 2 <= b ^ 2 -> standard_deviation mean square <= b.
+Lemma standard_deviation_le mean square b : 0 <= b -> square - mean ^ 2 <= b ^ 2 ->
+  standard_deviation mean square <= b.
 Proof. intros b_nonneg small. apply sqrt_le_of_square, Rmax_lub; [| positivity |]; assumption. Qed.
 
 Lemma width_nonneg H c_b iota n m : 0 <= c_b -> 0 <= width H c_b iota n m.
@@ -73,7 +74,9 @@ Section Empirical.
 
   Lemma readings_range W b : in_bounds (- b) b W log ->
     - b <= weighted u (seen W) log <= b /\ - b <= weighted u (expected P W) log <= b.
-  Proof. intros W_range. split; apply weighted_range; intros v v_in; [| apply E_range]; now apply W_range. Qed.
+  Proof.
+    intros W_range. split; apply weighted_range; intros v v_in; [| apply E_range]; now apply W_range.
+  Qed.
 
   Lemma calm_root W b : in_bounds (- b) b W log -> calm P L u c W b log ->
     Rabs (weighted u (error P W) log) <= e * sqrt (weighted u (scatter P W) log) + b * e ^ 2.
@@ -89,7 +92,8 @@ Section Empirical.
     intros W_range quiet. destruct (readings_range W b W_range) as [sampled exact].
     destruct (Rle_dec e 1) as [small | large].
     - etransitivity; [now apply (calm_root W b) |].
-      assert (sqrt (weighted u (scatter P W) log) <= b) by (apply sqrt_le_of_square, scatter_range; [lra | easy]).
+      assert (sqrt (weighted u (scatter P W) log) <= b) by (apply sqrt_le_of_square, scatter_range;
+        [lra | easy]).
       assert (b * e * e <= b * e * 1) by monotone. nra.
     - unfold error. rewrite weighted_minus. apply Rabs_le_iff. nra.
   Qed.
@@ -103,7 +107,8 @@ Section Empirical.
     intros W_range first%calm_range%Rabs_le_iff second%calm_range%Rabs_le_iff; [| | exact W_range].
     2: { intros v v_in x. specialize (W_range v v_in x). unfold squared. nra. }
     assert (moments : weighted u (scatter P W) log
-                      = weighted u (expected P (squared W)) log - weighted u (fun v => expected P W v ^ 2) log).
+                      = weighted u (expected P (squared W)) log
+                      - weighted u (fun v => expected P W v ^ 2) log).
     { rewrite <- weighted_minus. apply along_ext; intros. f_equal. apply Var_as_moments. }
     unfold error in first, second. rewrite weighted_minus in first, second.
     destruct (readings_range W b W_range) as [sampled exact]. pose proof (weighted_jensen (expected P W)).

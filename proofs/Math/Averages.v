@@ -112,7 +112,8 @@ Section Average.
     - rewrite IH by (cbn; lia). reflexivity.
   Qed.
 
-  (** The potential [(H + n) / H * x] pays for each use of the estimate, and each target feeds it [1 + 1 / H]. *)
+  (** The potential [(H + n) / H * x] pays for each use of the estimate, and each target feeds it [1 + 1 /
+      H]. *)
   Theorem potential (x : list Y -> R) f :
     (forall v log, x (v :: log) = blend (eta H (length log).+1) (x log) (f log v)) ->
     forall log, along (fun l _ => x l) log + (H + #|log|) / H * x log = x [] + (1 + 1 / H) * along f log.

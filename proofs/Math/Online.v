@@ -12,7 +12,8 @@ Proof. induction xs as [| x xs IH]; cbn; [reflexivity | now rewrite sum_app, sum
 Lemma sum_zero {X} (xs : list X) f : (for_all x in xs, f x = 0) -> sum xs f = 0.
 Proof. intros zero. rewrite (sum_ext _ _ _ zero), sum_const. ring. Qed.
 
-Lemma sum_at {X} (xs : list X) x f : NoDup xs -> \sum_(y in xs) (if same x y then f y else 0) = f x * indicator (In x xs).
+Lemma sum_at {X} (xs : list X) x f : NoDup xs -> \sum_(y in xs) (if same x y then f y else 0)
+  = f x * indicator (In x xs).
 Proof. intros once. rewrite <- sum_indicator by easy. apply sum_ext; intros y _. case_indicators; ring. Qed.
 
 Section Clock.
@@ -26,11 +27,14 @@ Section Clock.
   Lemma clock_nil : @clock X H [] = 0%nat.
   Proof. apply Nat.mod_small. cbn. lia. Qed.
 
-  Lemma clock_cons x past : clock H (x :: past) = if Nat.eqb (clock H past) H then 0%nat else (clock H past).+1.
+  Lemma clock_cons x past :
+    clock H (x :: past) = if Nat.eqb (clock H past) H then 0%nat else (clock H past).+1.
   Proof.
-    generalize (clock_le past), (Nat.div_mod (length past) H.+1). unfold clock. cbn [length]. intros small split.
+    generalize (clock_le past), (Nat.div_mod (length past) H.+1). unfold clock. cbn [length].
+    intros small split.
     symmetry. destruct (Nat.eqb_spec (length past mod H.+1) H);
-      [apply Nat.mod_unique with (length past / H.+1).+1 | apply Nat.mod_unique with (length past / H.+1)%nat]; lia.
+      [apply Nat.mod_unique with (length past / H.+1).+1 | apply Nat.mod_unique
+      with (length past / H.+1)%nat]; lia.
   Qed.
 
   Lemma clock_end history K : length history = (K * H.+1)%nat -> clock H history = 0%nat.
@@ -48,16 +52,20 @@ Section Clock.
     \sum_(v in played H history) g (clock H (fst v)) = K * sum (range 1 H) g.
   Proof.
     enough (exists k : nat, length history = (k * H.+1 + clock H history)%nat /\
-      \sum_(v in played H history) g (clock H (fst v)) = k * sum (range 1 H) g + sum (range 1 (pred (clock H history))) g)
+      \sum_(v in played H history) g (clock H (fst v))
+      = k * sum (range 1 H) g + sum (range 1 (pred (clock H history))) g)
       as (k & size & ->).
-    { intros whole. rewrite (clock_end _ _ whole) in *. replace k with K by nia. cbn [pred range seq Nat.sub sum]. ring. }
-    unfold played. induction history as [| x past (k & size & IH)]; [exists 0%nat; rewrite clock_nil; cbn; split; [easy | ring] |].
+    { intros whole. rewrite (clock_end _ _ whole) in *. replace k with K by nia.
+      cbn [pred range seq Nat.sub sum]. ring. }
+    unfold played. induction history as [| x past (k & size & IH)];
+      [exists 0%nat; rewrite clock_nil; cbn; split; [easy | ring] |].
     assert (step : \sum_(v in visits (playing H) (x :: past)) g (clock H (fst v))
                    = k * sum (range 1 H) g + sum (range 1 (clock H past)) g).
     { rewrite visits_cons. unfold playing at 1. destruct (clock H past) as [| h] eqn:now; [exact IH |].
       cbn [Nat.eqb negb sum fst pred] in *. rewrite range_snoc, sum_app, now, IH by lia. cbn [sum]. ring. }
     rewrite step, clock_cons. destruct (Nat.eqb_spec (clock H past) H) as [last | _].
-    - exists k.+1. rewrite last, S_INR. split; [cbn [length]; lia | change (range 1 (pred 0)) with (@nil nat); cbn [sum]; ring].
+    - exists k.+1. rewrite last, S_INR.
+      split; [cbn [length]; lia | change (range 1 (pred 0)) with (@nil nat); cbn [sum]; ring].
     - exists k. split; [cbn [length]; lia | reflexivity].
   Qed.
 
@@ -104,8 +112,10 @@ Section Sites.
   Proof.
     enough (pairs : forall X Y (xs : list X) (ys : list Y), NoDup xs -> NoDup ys -> NoDup (list_prod xs ys))
       by (repeat apply pairs; apply seq_NoDup || apply distinct).
-    intros X Y xs ys xs_once ys_once. induction xs_once as [| x xs fresh _ IH]; [constructor |]. cbn [list_prod].
-    revert IH. generalize ys at 1 3 as zs. intros zs IH. induction ys_once as [| y ys new _ IHy]; [exact IH |].
+    intros X Y xs ys xs_once ys_once. induction xs_once as [| x xs fresh _ IH]; [constructor |].
+    cbn [list_prod].
+    revert IH. generalize ys at 1 3 as zs. intros zs IH.
+    induction ys_once as [| y ys new _ IHy]; [exact IH |].
     constructor; [| exact IHy]. now intros [(z & [= ->] & ?)%in_map_iff | [? _]%in_prod_iff]%in_app_or.
   Qed.
 
@@ -127,7 +137,8 @@ Section Sites.
   Qed.
 
   Corollary site_by_site (F G : site -> list S * S -> R) cost history :
-    (for_all k in sites H, sum (site_log H pi k history) (F k) <= cost k + sum (site_log H pi k history) (G k)) ->
+    (for_all k in sites H, sum (site_log H pi k history) (F k)
+    <= cost k + sum (site_log H pi k history) (G k)) ->
     total F history <= sum (sites H) cost + total G history.
   Proof. rewrite !by_sites, <- sum_plus. apply sum_le. Qed.
 
@@ -169,7 +180,8 @@ Section Sites.
   Qed.
 
   Lemma shortfall_step past h s : In h (range 1 H) ->
-    shortfall past h s = action_gap M h s (pi past h s) + E (kernel M h s (pi past h s)) (shortfall past h.+1).
+    shortfall past h s
+    = action_gap M h s (pi past h s) + E (kernel M h s (pi past h s)) (shortfall past h.+1).
   Proof.
     intros h_in. unfold shortfall, action_gap. rewrite value_pure_step, Q_star_step, E_minus by easy.
     unfold backup. ring.
@@ -186,16 +198,21 @@ Section Sites.
   Qed.
 
   Lemma action_gap_nonneg h s a : In h (range 1 H) -> 0 <= action_gap M h s a.
-  Proof. intros h_in. unfold action_gap. rewrite V_star_step by easy. generalize (le_maximum (Q_star M h s) a). lra. Qed.
+  Proof.
+    intros h_in. unfold action_gap. rewrite V_star_step by easy. generalize (le_maximum (Q_star M h s) a).
+    lra.
+  Qed.
 
   Definition total_gap history : R := total (fun k _ => at_site (action_gap M) k) history.
 
   Theorem regret_as_gaps history : steady H pi -> clock H history = 0%nat ->
     regret M pi history
-    = total_gap history - sum (played H history) (error (next_law M pi) (fun past => shortfall past (clock H past).+1)).
+    = total_gap history
+    - sum (played H history) (error (next_law M pi) (fun past => shortfall past (clock H past).+1)).
   Proof.
     intros fixed ended.
-    generalize (step_forward shortfall history (fun past x => shortfall_steady past x x fixed) shortfall_end ended).
+    generalize (step_forward shortfall history (fun past x =>
+      shortfall_steady past x x fixed) shortfall_end ended).
     rewrite (sum_ext _ _ _ (fun v v_in => shortfall_step (fst v) _ _ (proj1 (in_played H_pos v_in)))).
     rewrite sum_plus, sum_error. unfold regret, total_gap, total, seen, expected, next_law, at_site, site_of.
     cbn [step_of fst snd]. unfold shortfall at 3. lra.
@@ -206,7 +223,8 @@ Section Sites.
     intros few. apply sum_zero; intros v _.
     replace (pi (fst v)) with (fun h s => argmax (Q_star M h s)).
     - rewrite (greedy_optimal M) by (apply in_range; lia). ring.
-    - extensionality h; extensionality s. generalize (complete A (argmax (Q_star M h s))), (complete A (pi (fst v) h s)).
+    - extensionality h; extensionality s.
+      generalize (complete A (argmax (Q_star M h s))), (complete A (pi (fst v) h s)).
       unfold elements in few. destruct (others A) as [| b rest]; [cbn; intuition congruence |].
       rewrite !size_cons in few. generalize (pos_INR (length rest)). lra.
   Qed.
@@ -215,7 +233,9 @@ Section Sites.
   Lemma world_on_steps start (reading : (list S -> distr S) -> list S * S -> R) history :
     (forall P P' v, P (fst v) = P' (fst v) -> reading P v = reading P' v) ->
     sum (played H history) (reading (world M start pi)) = sum (played H history) (reading (next_law M pi)).
-  Proof. intros local. apply sum_ext; intros v [inside _]%in_visits. apply local. unfold world. now rewrite inside. Qed.
+  Proof.
+    intros local. apply sum_ext; intros v [inside _]%in_visits. apply local. unfold world. now rewrite inside.
+  Qed.
 
   Lemma world_at_site start k past : In k (sites H) ->
     same (site_of H pi past) k = true -> world M start pi past = at_site (kernel M) k.
@@ -226,7 +246,8 @@ Section Sites.
 
   (** Azuma's inequality for the [K * H] steps of a run. *)
   Definition balanced (K : nat) (L : R) (W : list S -> S -> R) (b : R) history : Prop :=
-    in_bounds 0 b W (played H history) -> Rabs (sum (played H history) (error (next_law M pi) W)) <= b * sqrt (K * H * L).
+    in_bounds 0 b W (played H history) -> Rabs (sum (played H history) (error (next_law M pi) W))
+    <= b * sqrt (K * H * L).
 
   Theorem steps_balanced start (K : nat) L W b : 0 <= b -> 0 <= L ->
     always (world M start pi) (2 * exp (- L)) (fun history =>
@@ -268,9 +289,12 @@ Section Budget.
     replace 10 with (INR 10) by (cbn; ring). rewrite <- ln_pow, exp_neg_ln, mult_INR, S_INR by positivity.
     assert (H * n * 1 <= H * n * K) by monotone. assert (1 * (K * H) <= z) by (unfold z; monotone).
     assert (H * n <= z) by (unfold z; lra). assert (K * (H + 1) <= 2 * z) by (clearbody z; nra).
-    assert (2 ^ 3 <= z ^ 3 /\ 2 ^ 7 <= z ^ 7 /\ delta ^ 9 <= 1 ^ 9) as (? & ? & ?) by (repeat split; monotone).
-    assert (H * n * (K * (H + 1)) ^ 2 <= z * (2 * z) ^ 2) by (apply Rmult_le_compat; [positivity .. | easy | monotone]).
-    clearbody z. transitivity (72 * z ^ 3 * (1 / (z / delta) ^ 10)); [apply Rmult_le_compat_r; [positivity | lra] |].
+    assert (2 ^ 3 <= z ^ 3 /\ 2 ^ 7 <= z ^ 7 /\ delta ^ 9 <= 1 ^ 9) as (? & ? & ?)
+      by (repeat split; monotone).
+    assert (H * n * (K * (H + 1)) ^ 2 <= z * (2 * z) ^ 2) by (apply Rmult_le_compat;
+      [positivity .. | easy | monotone]).
+    clearbody z. transitivity (72 * z ^ 3 * (1 / (z / delta) ^ 10));
+      [apply Rmult_le_compat_r; [positivity | lra] |].
     replace (72 * _ * _) with (delta * (72 * delta ^ 9 / z ^ 7)) by (field; lra).
     rewrite <- (Rmult_1_r delta) at 3. apply Rmult_le_compat_l; [lra |]. clear_denominators. lra.
   Qed.

@@ -71,7 +71,8 @@ Section Logs.
   Lemma in_visits {here h v} : In v (visits here h) -> here (fst v) = true /\ precedes (snd v :: fst v) h.
   Proof.
     intros [v_in passes]%filter_In. split; [exact passes |]. clear passes.
-    induction h as [| x h IH]; [easy |]. destruct v_in as [<- | v_in]; auto using precedes_cons, precedes_refl.
+    induction h as [| x h IH]; [easy |].
+    destruct v_in as [<- | v_in]; auto using precedes_cons, precedes_refl.
   Qed.
 
   Lemma visits_precede here {past h} : precedes past h -> precedes (visits here past) (visits here h).
