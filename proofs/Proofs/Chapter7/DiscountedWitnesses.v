@@ -75,7 +75,8 @@ Proof.
       auto using lamp_rarest; rewrite ?N_eq; try lra.
     intros P _. apply all_pairs_cover.
   - lra.
-  - intros D gap. etransitivity; [exact gap |]. clear gap burnt. rewrite size_two, N_eq. set (L := ln _).
+  - intros D gap. etransitivity; [apply gap; reflexivity |]. clear gap burnt. rewrite size_two, N_eq.
+    set (L := ln _).
     assert (0 <= L <= 210).
     { split; [apply ln_nonneg | etransitivity; [apply (ln_le_digits _ 210) | rewrite INR_IZR_INZ; cbn]]; lra.
       }

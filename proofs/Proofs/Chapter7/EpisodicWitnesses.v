@@ -53,7 +53,8 @@ Proof.
       auto using lamp_rarest; try (cbn [INR]; lra).
     intros P _ h h_in s a. rewrite dither_even, size_two by exact h_in. etransitivity; [apply Rmin_r | lra].
   - lra.
-  - intros D gap. etransitivity; [exact gap |]. clear gap burnt. set (L := ln _) in *. rewrite size_two, K_eq.
+  - intros D gap. etransitivity; [apply gap; reflexivity |]. clear gap burnt. set (L := ln _) in *.
+    rewrite size_two, K_eq.
     enough (sqrt (2 * 2 * L ^ 2 / (1 / 4 * 10 ^ 18)) <= 1 / 10 ^ 6) by (cbn [INR]; lra).
     apply sqrt_le_of_square; [lra |]. enough (L ^ 2 <= 69 ^ 2) by lra. monotone.
 Qed.

@@ -14,7 +14,6 @@ Section Sure.
   Local Notation b h s a := (penalty H sigma c_b delta K (D h s a)).
   Local Notation V := (V_hat H sigma c_b delta K (reward M) D).
   Local Notation Q h := (Q_hat H sigma c_b delta K (reward M) D h (V h.+1)).
-  Local Notation pi_hat := (drvi_lcb H sigma c_b delta K (reward M) D).
 
   Lemma penalty_nonneg h s a : 0 <= b h s a.
   Proof. unfold penalty. destruct (D h s a); positivity. Qed.
@@ -48,13 +47,16 @@ Section Sure.
   Lemma V_step h s : In h (range 1 H) -> V h s = maximum (Q h s).
   Proof. intros h_in. unfold V_hat. now rewrite backward_step at 1. Qed.
 
+  Variable pi_hat : nat -> S -> A.
+  Hypothesis is_greedy : for_all h in range 1 H, forall s, Q h s (pi_hat h s) = maximum (Q h s).
+
   Lemma pessimism :
     forall h, (1 <= h <= H.+1)%nat -> forall s, V h s <= robust_value (KL sigma) M (pure pi_hat) h s.
   Proof.
     refine (downward_ind H _ _ _).
     { intros s. unfold V_hat at 1. rewrite backward_end, (robust_value_end centre). lra. }
     intros h h_in later s. rewrite V_step, (robust_value_step centre), E_pure by exact h_in.
-    change (maximum (Q h s)) with (Q h s (pi_hat h s)).
+    rewrite <- is_greedy by exact h_in.
     generalize (backup_sandwich h s (pi_hat h s) h_in),
       (worst_monotone centre (kernel M h s (pi_hat h s)) _ _ later).
     unfold robust_backup. lra.
@@ -138,5 +140,6 @@ Proof.
   eapply likely_impl; [apply Rge_le, (book_7_d S A H M rho_b pi_b K sigma); assumption | lra |].
   intros D good.
   assert (first_step : In 1%nat (range 1 H)) by (apply in_range; split; [lia | now apply INR_le]).
-  cbv zeta. rewrite <- (E_ext rho _ _ (is_optimal _ first_step)). apply (sure_gap M d_b); assumption || lra.
+  intros Q pi_hat is_greedy. rewrite <- (E_ext rho _ _ (is_optimal _ first_step)).
+  apply (sure_gap M d_b sigma c_b delta K D); assumption || lra.
 Qed.

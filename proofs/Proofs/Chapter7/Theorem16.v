@@ -126,10 +126,13 @@ Section Sure.
     destruct Rle_dec; lra.
   Qed.
 
-  Lemma pessimism s : V s <= robust_value (KL sigma) M (greedy Q) s.
+  Variable pi_hat : S -> A.
+  Hypothesis is_greedy : forall s, Q s (pi_hat s) = V s.
+
+  Lemma pessimism s : V s <= robust_value (KL sigma) M (pure pi_hat) s.
   Proof.
-    apply (le_robust_value centre); intros x. rewrite E_greedy.
-    generalize (backup_sandwich x (argmax (Q x))). change (V x) with (Q x (argmax (Q x))). lra.
+    apply (le_robust_value centre); intros x. rewrite E_pure.
+    generalize (backup_sandwich x (pi_hat x)), (is_greedy x). lra.
   Qed.
 
   (** Follow [pi] under the rows that are the worst for the learner's own values. *)
@@ -153,7 +156,7 @@ Section Sure.
 
   Theorem sure_gap rho (pi : S -> A) C P_star : covers_robustly C (KL sigma) M rho (pure pi) d_b ->
     0 < P_star -> (forall s, P_star <= rarest (kernel M s (pi s))) ->
-    E rho (robust_value (KL sigma) M (pure pi)) - E rho (robust_value (KL sigma) M (greedy Q))
+    E rho (robust_value (KL sigma) M (pure pi)) - E rho (robust_value (KL sigma) M (pure pi_hat))
     <= 18 * c_b * H ^ 2 / sigma * sqrt (#|S| * C * L ^ 2 / (P_star * N)).
   Proof.
     intros covered P_pos P_le. pose proof (E_le rho _ _ pessimism) as below.
@@ -208,5 +211,6 @@ Proof.
   intros enough_sweeps is_optimal covered P_pos P_le burnt. apply Rle_ge.
   pose proof (twice_states S N N_large) as size_large.
   eapply likely_impl; [apply Rge_le, (book_7_c S A gamma M d_b N sigma delta); assumption | lra |].
-  intros D good. cbv zeta. rewrite <- (E_ext rho _ _ is_optimal). now apply (sure_gap M d_b).
+  intros D good Q pi_hat is_greedy. rewrite <- (E_ext rho _ _ is_optimal).
+  now apply (sure_gap M d_b sigma c_b delta N D) with (sweeps := sweeps).
 Qed.

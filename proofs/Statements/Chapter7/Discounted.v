@@ -67,6 +67,7 @@ Definition lemma_65 : Prop :=
     [c_0 = 18 c_b].
     - [2 <= N] is added, and so is the number of sweeps, which only the printed proof gives. That condition is
       written without logarithms, so that it covers [gamma = 0].
+    - Ties may be broken in any way; [drvi_lcb] is one such output.
     - [C] is any upper bound on the coefficient, and [P_star] any positive lower bound on (7.40). *)
 Definition theorem_16 : Prop :=
   forall (S A : finite) (gamma : R) (M : mdp S A gamma) (rho : distr S) (d_b : distr (S * A))
@@ -80,8 +81,9 @@ Definition theorem_16 : Prop :=
   0 < P_star -> (forall s, P_star <= rarest (kernel M s (pi_star s))) ->
   (forall s a, burnt_in (ln (N * #|S| / delta)) (N * d_b (s, a)) (kernel M s a)) ->
   Pr[D ~ offline_data M d_b N](
-    let pi_hat := drvi_lcb gamma sigma c_b delta N (reward M) D sweeps in
-    E rho (robust_V_star (KL sigma) M) - E rho (robust_value (KL sigma) M pi_hat)
+    let Q := Q_hat gamma sigma c_b delta N (reward M) D sweeps in
+    forall pi_hat, (forall s, Q s (pi_hat s) = maximum (Q s)) ->
+    E rho (robust_V_star (KL sigma) M) - E rho (robust_value (KL sigma) M (pure pi_hat))
     <= 18 * c_b * H ^ 2 / sigma * sqrt (#|S| * C * L ^ 2 / (P_star * N)))
   >= 1 - delta.
 

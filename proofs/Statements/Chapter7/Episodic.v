@@ -62,6 +62,7 @@ Definition lemma_61 : Prop :=
 (** Theorem 14, about Algorithm 13 on the subsampled episodes, with [c_1 = 16000], any [c_b >= 4] and
     [c_0 = 12 c_b].
     - [2 <= K] is added.
+    - Ties may be broken in any way; [drvi_lcb] is one such output.
     - [C] is any upper bound on the coefficient, and [P_star] any positive lower bound on (7.16). *)
 Definition theorem_14 : Prop :=
   forall (S A : finite) (H : nat) (M : mdp S A H) (rho rho_b : distr S) (pi_b : policy S A) (K : nat),
@@ -74,8 +75,9 @@ Definition theorem_14 : Prop :=
   0 < P_star -> (for_all h in range 1 H, forall s, P_star <= rarest (kernel M h s (pi_star h s))) ->
   (for_all h in range 1 H, forall s a, burnt_in L (K * d_b h (s, a)) (kernel M h s a)) ->
   Pr[D ~ subsampled M rho_b pi_b K delta](
-    let pi_hat := pure (drvi_lcb H sigma c_b delta K (reward M) D) in
-    E rho (robust_V_star (KL sigma) M 1) - E rho (robust_value (KL sigma) M pi_hat 1)
+    let Q h := Q_hat H sigma c_b delta K (reward M) D h (V_hat H sigma c_b delta K (reward M) D h.+1) in
+    forall pi_hat, (for_all h in range 1 H, forall s, Q h s (pi_hat h s) = maximum (Q h s)) ->
+    E rho (robust_V_star (KL sigma) M 1) - E rho (robust_value (KL sigma) M (pure pi_hat) 1)
     <= 12 * c_b * H ^ 2 / sigma * sqrt (#|S| * C * L ^ 2 / (P_star * K)))
   >= 1 - delta.
 
