@@ -29,8 +29,8 @@ Section RareFall.
     if Nat.eqb h 1 then first_move (first S) alpha Delta phi s a else certainly s.
 
   (** (E.65) and (E.193). *)
-  Definition rare_reward (safe s : S) (a : two) :
-    R := if (same s (first S) || same s safe)%bool then 1 else 0.
+  Definition rare_reward (safe s : S) (a : two) : R :=
+    if (same s (first S) || same s safe)%bool then 1 else 0.
 
   (** (E.194) and (E.196), where [mu_0] is [1 / (C S)]. *)
   Definition rare_data (mu_0 : R) : distr (S * two) :=

@@ -25,8 +25,8 @@ Qed.
 Lemma coin_kl_shift z p q : 0 <= z <= 1 -> 0 < p < 1 -> 0 < q < 1 ->
   coin_kl z q <= coin_kl z p - (p - q) / (1 - q) * ((q - z) / q).
 Proof.
-  assert (term : forall w a b, 0 <= w -> 0 < a -> 0 < b -> w * ln (w / b) <= w * ln (w / a) + w
-    * (a / b - 1)).
+  assert (term : forall w a b, 0 <= w -> 0 < a -> 0 < b ->
+    w * ln (w / b) <= w * ln (w / a) + w * (a / b - 1)).
   { intros w a b [w_pos | <-] a_pos b_pos; [| lra]. rewrite <- Rmult_plus_distr_l.
     apply Rmult_le_compat_l; [lra |]. pose proof (ln_le_tangent (a / b) ltac:(positivity)) as tangent.
     rewrite !ln_div in * by lra. lra. }
@@ -108,8 +108,8 @@ Section Rows.
     - destruct (on_two _ support) as [-> _]. now rewrite heads.
   Qed.
 
-  Theorem worst_coin V : V y <= V x -> worst (KL sigma) (coin p x y) V = V y + least_heads sigma p
-    * (V x - V y).
+  Theorem worst_coin V : V y <= V x ->
+    worst (KL sigma) (coin p x y) V = V y + least_heads sigma p * (V x - V y).
   Proof.
     intros ordered. pose proof (KL_centred (S := S) sigma sigma_nonneg) as centre. apply Rle_antisym.
     - destruct ordered as [better | same_value].

@@ -9,8 +9,8 @@ Definition episodic_rare_fall S H alpha Delta phi : mdp S two H :=
 
 Section Instance.
   Context {S : finite} {H : nat} {alpha Delta sigma : R} {phi : two} {M : mdp S two H}.
-  Hypotheses (two_states : 2 <= #|S|) (is_rare : rare H alpha Delta)
-    (radius : large_radius alpha Delta sigma).
+  Hypotheses (two_states : 2 <= #|S|) (is_rare : rare H alpha Delta).
+  Hypothesis (radius : large_radius alpha Delta sigma).
   Hypotheses (reward_eq : reward M = fun _ => rare_reward (first S)).
   Hypotheses (kernel_eq : kernel M = move_once alpha Delta phi).
   Let sizes := rare_sizes is_rare radius.
@@ -59,8 +59,8 @@ Section Instance.
     induction h as [| [| [| h]] IH]; try apply start; rewrite E_occupancy_next by lia; cbn [Nat.leb] in *.
     - cbn [occupancy kernel with_kernel]. rewrite start.
       rewrite (E_ext (pi _ (second S)) _ (fun _ => V (second S))), E_const.
-      + rewrite (E_ext _ _ (fun a => V (second S)
-          + (V (first S) - V (second S)) * P 1%nat (first S) a (first S))).
+      + rewrite (E_ext _ _
+          (fun a => V (second S) + (V (first S) - V (second S)) * P 1%nat (first S) a (first S))).
         * rewrite E_plus, E_scale, E_const. ring.
         * intros a. rewrite (top_ball is_rare radius (first S) ltac:(congruence) phi a _ (near 1%nat _ a)).
           ring.
@@ -108,8 +108,8 @@ Section Instance.
     assert (cap : 1 / #|S| = C_rob * (later / 2)) by (unfold C_rob, later, mu_0; field; lra). split.
     - intros P near h _ s a. rewrite best_occupancy, data_occupancy by (easy || lra). fold later.
       case_indicators; try congruence.
-      all: try (etransitivity; [apply Rmin_r |]; rewrite cap; apply Rmult_le_compat_l; destruct
-        (Nat.leb h 1); lra).
+      all: try (etransitivity; [apply Rmin_r |]; rewrite cap; apply Rmult_le_compat_l;
+        destruct (Nat.leb h 1); lra).
       etransitivity; [apply Rmin_l | lra].
     - intros c covered. specialize (covered _ nominal 2%nat ltac:(apply in_range; lia) (first S) phi).
       rewrite best_occupancy, data_occupancy, kernel_eq in covered by (easy || lra). revert covered.

@@ -62,8 +62,8 @@ Section Instance.
     assert (step : forall x, u x = indicator (x = s) + gamma * E (P x phi) u).
     { intros x. unfold u at 1. rewrite (discounted_step gamma_range). unfold chain, best.
       now rewrite E_bind, E_pure. }
-    assert (stays : forall x, x <> first S -> x = second S \/ x = third S -> indicator (x = s) =
-      (1 - gamma) * u x).
+    assert (stays : forall x, x <> first S -> x = second S \/ x = third S ->
+      indicator (x = s) = (1 - gamma) * u x).
     { intros x not_top absorbs. specialize (near x phi). rewrite absorbing in near by easy.
       generalize (step x). rewrite (point_ball _ _ near). lra. }
     rewrite (stays (third S)), (stays (second S)), (step (first S)) by auto.
@@ -212,8 +212,8 @@ Proof.
     split; [exists (first S); apply (rarest_eq (first S)) | intros x [s ->]; apply rarest_eq].
   - intros N learn few. apply two_point_eighth.
     + eapply kl_weaken.
-      * eapply kl_iid, (kl_average _ (fun sa => Delta ^ 2 / ((1 - alpha) * alpha) * indicator
-          (fst sa = first S))).
+      * eapply kl_iid,
+          (kl_average _ (fun sa => Delta ^ 2 / ((1 - alpha) * alpha) * indicator (fst sa = first S))).
         intros [s a]. apply kl_process, (kl_move is_rare radius).
       * rewrite E_rare_data by lra. cbn [fst]. pose proof (second_ne_first S ltac:(lra)) as one_zero.
         case_indicators; try easy. etransitivity; [| exact hidden].
@@ -233,8 +233,8 @@ Example shi_thm_17_witness : exists S gamma sigma (M : bool -> mdp S two gamma) 
   INR N = 10 ^ 9 /\ forall learn, exists phi,
     let data := iid (draw sa <- d_b; draw s' <- uncurry (kernel (M phi)) sa; certainly (sa, s')) N in
     Pr[pi ~ learn on data](
-      E rho (robust_V_star (KL sigma) (M phi)) - E rho (robust_value (KL sigma)
-        (M phi) pi) > 1 / 100) >= 1 / 8.
+      E rho (robust_V_star (KL sigma) (M phi)) - E rho (robust_value (KL sigma) (M phi) pi) > 1 / 100)
+    >= 1 / 8.
 Proof.
   destruct (finite_of_size 17) as [S size]; [lia |]. replace (INR 17) with 17 in size by (cbn; lra).
   destruct (power_of_ten 9) as [N N_eq].

@@ -99,9 +99,8 @@ Example book_8_g_witness (M : mdp two two (9 / 10)) (rows : two -> distr two) :
   span (robust_V_star (TV (1 / 2)) (with_kernel M (fun _ => rows))) <= 2.
 Proof.
   set (anchored := with_kernel M _). pose proof (TV_centred (S := two) (1 / 2) ltac:(lra)) as centre.
-  destruct (book_8_g _ _ two _ (1 / 2) anchored (fun _ => certainly) rows (robust_V_star (TV
-    (1 / 2)) anchored))
-    as [_ bound]; try lra.
+  destruct (book_8_g _ _ two _ (1 / 2) anchored (fun _ => certainly) rows
+    (robust_V_star (TV (1 / 2)) anchored)) as [_ bound]; try lra.
   - intros s a f. now rewrite E_bind, E_certainly.
   - intros s. rewrite (robust_V_star_step centre). apply maximum_ext; intros a.
     now rewrite E_certainly, (robust_Q_star_step centre).

@@ -38,8 +38,8 @@ Section Instance.
   Definition unseen_fall (theta : two) : mdp two two gamma.
   Proof.
     refine {| reward (s _ : two) := if s then 1 else 0; discount_range := gamma_range;
-              kernel (s a : two) := if
-                (s && xorb a theta)%bool then @coin two p false true else certainly s |}.
+              kernel (s a : two) :=
+                if (s && xorb a theta)%bool then @coin two p false true else certainly s |}.
     intros [|] _; lra.
   Defined.
 
