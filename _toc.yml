@@ -23,12 +23,14 @@ parts:
     chapters:
       - file: chapters/03-online-q-learning/index
         sections:
-          - file: chapters/03-online-q-learning/learning-rates
           - file: chapters/03-online-q-learning/algorithm
+          - file: chapters/03-online-q-learning/learning-rates
           - file: chapters/03-online-q-learning/concentration
+          - file: chapters/03-online-q-learning/potential
           - file: chapters/03-online-q-learning/optimism
           - file: chapters/03-online-q-learning/settling
           - file: chapters/03-online-q-learning/regret
+          - file: chapters/03-online-q-learning/three-terms
           - file: chapters/03-online-q-learning/experiments
       - file: chapters/04-offline-q-learning/index
         sections:

@@ -102,10 +102,11 @@ def test_the_ledger_leads_to_an_erratum_and_that_to_its_computation(reader):
     assert "Computed" in page.locator(".evidence:target").text_content()
 
 
-def test_a_step_of_a_proof_leads_to_the_statement_that_it_uses(reader):
-    page = open_page(reader, "chapters/03-online-q-learning/optimism.html", "light", 1280)
-    page.locator(".evidence li a", has_text="Proposition 3.B").first.click()
-    page.wait_for_url("**/concentration.html#book-3-b")
+def test_a_proof_leads_to_the_statement_that_it_uses(reader):
+    page = open_page(reader, "chapters/03-online-q-learning/index.html", "light", 1280)
+    page.locator("summary", has_text="Evidence for Theorem 1").click()
+    page.locator(".coq-statement a", has_text="Proposition 3.F").click()
+    page.wait_for_url("**/settling.html#book-3-f")
 
 
 def test_every_statement_has_a_box_with_a_badge(reader, claims):
