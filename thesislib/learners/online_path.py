@@ -51,7 +51,7 @@ class OnlinePath:
 
     def after(self, name: str) -> Floats:
         """Read the same entries just after the update."""
-        return self.tables[name][(self._k + 1, *self._site)[: self.tables[name].ndim]]
+        return np.asarray(self.tables[name][(self._k + 1, *self._site)[: self.tables[name].ndim]])
 
     def ahead(self, name: str) -> Floats:
         """Return the vector that each step's update reads: one of the learner's values at the next step."""
