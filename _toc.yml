@@ -91,6 +91,7 @@ parts:
           - file: chapters/09-linear-features/experiments
       - file: chapters/10-your-own-data/index
         sections:
+          - file: chapters/10-your-own-data/estimate
           - file: chapters/10-your-own-data/method
           - file: chapters/10-your-own-data/tasks
           - file: chapters/10-your-own-data/limits

@@ -252,6 +252,8 @@ def test_a_randomised_candidate_is_bounded_near_its_own_value(order):
 def test_a_policy_is_not_certified_again_on_the_log_that_trained_it():
     with pytest.raises(ValueError, match="learned from this log"):
         certify(candidates={"again": certify().policy})
+    with pytest.raises(ValueError, match="learned from this log"):
+        tl.estimate(LOG, certify().candidates[-1]["policy"], gamma=0.9)
     assert certify(TASK.sample(1000, seed=1), candidates={"again": certify().policy}).improved
 
 

@@ -60,6 +60,7 @@ FORMS = {
     "times as text": TIMED.assign(timestamp=TIMES.astype(str))[::-1],
     "months": TIMED.assign(timestamp=[f"2024-{m:02}" for m in (1, 3, 11, 2, 4, 3)])[::-1],
     "offsets": TIMED.assign(timestamp=[f"2024-01-01T12:00:00-0{h}:00" for h in (1, 3, 9, 2, 4, 3)])[::-1],
+    "durations": TIMED.assign(timestamp=TIMES - TIMES[0])[::-1],
     "seconds": TIMED.assign(timestamp=[0.5, 2, 50, 1, 3, 2])[::-1],
 }
 

@@ -50,7 +50,7 @@ def add_verdict(report: Report, result: "Certificate") -> None:
 def add_grounds(report: Report, result: "Certificate") -> None:
     """Add the policy, what to log next, how it was found and the assumptions."""
     rows = ([state, in_words(choice), result.visits[state]] for state, choice in result.policy.items())
-    report.table("Policy", ["state", "action", "visits"], rows, len(result.policy))
+    report.table("Policy", ["state", "action", "visits"], rows, len(result.policy), fold=True)
     if result.needs_data:
         shortages = [list(pair.values()) for pair in result.needs_data]
         report.table("Pairs that most need more data", ["state", "action", "visits", "stuck replays"], shortages)

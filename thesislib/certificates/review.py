@@ -61,6 +61,13 @@ class Review:
     episodes_needed
         A rough range for the size of log that would certify the most promising candidate. None if a gain is certified
         already, or if none is estimated.
+
+    Examples
+    --------
+    >>> from thesislib.certificates.certificate import certify
+    >>> result = certify("examples/machine-log.csv", gamma=0.9, returns=(-20, 100), order="any", seed=0)
+    >>> [departure["state"] for departure in review("examples/machine-log.csv", result).departures]
+    ['worn', 'good']
     """
 
     certificate: Certificate
@@ -153,13 +160,14 @@ def _report(found: Review, rows_shown: int = ROWS_SHOWN) -> Report:
     marks = [Mark("logged behaviour", found.behaviour, upper, f"at most {rounded(upper, ROUND_CEILING)}", upper=True)]
     for c in found.candidates:
         marks.append(Mark(_title(c), c["estimate"], c["lower"], f"at least {rounded(c['lower'], ROUND_FLOOR)}"))
-    report.picture("The behaviour, the policy and then the other candidates", marks)
+    report.picture("Estimates and guaranteed bounds: the behaviour, the policy and the other candidates", marks)
     report.paragraph(f"The policy's estimated gain is {found.candidates[0]['gain']}. {CAUTION}")
     if found.episodes_needed:
         best, (fewest, most) = max(found.candidates, key=_promise), found.episodes_needed
         report.paragraph(
             f"The most promising candidate is '{_title(best)}', with an estimated gain of {best['gain']}. If that is "
-            f"right, it may take {fewest:,} to {most:,} episodes to certify, as a rough guide."
+            f"right, it may take {fewest:,} to {most:,} episodes to certify. That is a rough guide, and too hopeful "
+            "if many episodes are cut short."
         )
     if found.departures:
         rows = (

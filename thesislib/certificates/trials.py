@@ -99,6 +99,8 @@ def _finalists(
         policy = Policy.of(given, log, allowed, f"candidate {name!r}", training.log.actions[0])
         if policy.learned_from == log.fingerprint:
             raise ValueError(f"candidate {name!r} was learned from this log, so it cannot be certified on it again")
+        if callable(candidate):
+            policy.learned_from = log.fingerprint
         if policy not in policies.values():
             policies[name] = policy
 

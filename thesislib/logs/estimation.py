@@ -78,6 +78,11 @@ class ValueEstimate(Interval):
         The numbers of episodes behind the estimate and behind a learned policy, and the settings.
     assumptions, warnings
         What the estimate rests on, and any signs that it fails.
+
+    Examples
+    --------
+    >>> print(estimate("examples/machine-log.csv", "learn", gamma=0.9).gain)
+    20.6 (17.5 to 23.6)
     """
 
     behaviour: Interval
@@ -252,6 +257,6 @@ def _report(answer: ValueEstimate) -> Report:
     if answer.policy and answer.trained_on:
         choices = ([state, in_words(choice)] for state, choice in answer.policy.items())
         title = f"Policy, learned on the other {answer.trained_on:,} episodes"
-        report.table(title, ["state", "action"], choices, len(answer.policy))
+        report.table(title, ["state", "action"], choices, len(answer.policy), fold=True)
     report.bullets("Assumptions, which the log cannot confirm", answer.assumptions)
     return report

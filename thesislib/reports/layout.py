@@ -47,8 +47,13 @@ class Report:
             lines = [textwrap.fill(printable(i), WIDTH, initial_indent="  - ", subsequent_indent="    ") for i in items]
             self._titled(title, lines, _tag("ul", "".join(_tag("li", _escaped(item)) for item in items)))
 
-    def table(self, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int = 0) -> None:
-        """Add a table's first rows. ``count`` is the number that it has in all. Numbers go to the right."""
+    def table(
+        self, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int = 0, fold: bool = False
+    ) -> None:
+        """Add a table's first rows. ``count`` is the number that it has in all. Numbers go to the right.
+
+        With ``fold``, a long table is closed in HTML until the reader opens it.
+        """
         shown = [row for _, row in zip(range(self.rows_shown), rows)]
         if count > len(shown):
             title += f" (the first {len(shown)} of {count:,} rows)"
@@ -66,10 +71,13 @@ class Report:
         inner = _tag("thead", body[0]) + _tag("tbody", "".join(body[1:]))
         markup = _tag("table", inner, ' class="dataframe" style="margin: 0 0 1em"')
         self._titled(title, [line.rstrip() for line in lines], markup)
+        if fold and len(shown) > ROWS_SHOWN // 2:
+            summary = _tag("summary", _tag("strong", _escaped(title)))
+            self._html[-1] = _tag("details", summary + markup, ' style="margin-bottom: 1em"')
 
     def picture(self, title: str, marks: Sequence[Mark]) -> None:
         """Add estimates and bounds on one scale. A terminal gets the numbers alone."""
-        words = [f"{m.name}: estimated {m.estimate}; guaranteed {m.bound_in_words}" for m in marks]
+        words = [f"{m.name}: about {m.estimate}, {m.bound_in_words}" for m in marks]
         self.bullets(title, words)
         lines = [_tag("div", _escaped(w), ' style="font-size: 0.85em"') + s for w, s in zip(words, strips(marks))]
         figure = _tag("div", "".join(lines), ' style="margin-bottom: 0.7em"') + _tag("p", _tag("small", KEY))

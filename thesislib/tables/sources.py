@@ -239,7 +239,7 @@ def _open_frame(connection: duckdb.DuckDBPyConnection, frame: Any, wanted: Wante
         places = wanted.locate("the data frame", header := list(frame.columns))
         columns = {role: frame.iloc[:, i].reset_index(drop=True) for role, i in places.items()}
         for role, column in columns.items():
-            if role == "time" and column.dtype.kind == "M":
+            if role == "time" and column.dtype.kind in "Mm":
                 continue
             if column.dtype.kind not in "biuf" and not isinstance(column.dtype, pandas.StringDtype):
                 try:
