@@ -237,7 +237,8 @@ def _open_frame(connection: duckdb.DuckDBPyConnection, frame: Any, wanted: Wante
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(frame, pandas.DataFrame):
         places = wanted.locate("the data frame", header := list(frame.columns))
-        columns = {role: frame.iloc[:, i].reset_index(drop=True) for role, i in places.items()}
+        # Older versions of DuckDB cannot scan a reversed view.
+        columns = {role: frame.iloc[:, i].reset_index(drop=True).copy() for role, i in places.items()}
         for role, column in columns.items():
             if role == "time" and column.dtype.kind in "Mm":
                 continue
@@ -269,7 +270,7 @@ def _open_frame(connection: duckdb.DuckDBPyConnection, frame: Any, wanted: Wante
 
 def as_cell(column: str, sql_type: str) -> str:
     """Return the SQL that gives a column as text, with nothing for a missing value."""
-    cell = f"nullif({column}, 'nan')" if sql_type in ("FLOAT", "DOUBLE") else column
+    cell = f"(CASE WHEN NOT isnan({column}) THEN {column} END)" if sql_type in ("FLOAT", "DOUBLE") else column
     return f"coalesce({cell}::VARCHAR, '')"
 
 
