@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without --all, a second build forgets the first one's warnings and passes.
 BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going --nitpick --all --quiet
 # The cells of one notebook must share a kernel, and the two workers must not compete for threads.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadscope
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 THESISLIB_INTERPRET_SECONDS=0 $(BIN)/pytest -q --numprocesses 2 --dist loadscope
 NOTEBOOKS ?= chapters
 COMPILE := cd proofs && coq_makefile -f _CoqProject -o Makefile.coq && $(MAKE) -s -j $(shell getconf _NPROCESSORS_ONLN) -f Makefile.coq
 

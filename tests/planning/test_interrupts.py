@@ -22,7 +22,7 @@ def job(large):
     "a factorisation": """
 elimination._refine = lambda *arguments: None  # as when Krylov's method stalls
 def job(large):
-    mdp = garnet(60_000 if large else 1100, 1, 5, gamma=0.9)
+    mdp = garnet(60_000 if large else 1100, 1, 5, gamma=0.99999)
     return lambda: tl.occupancy(mdp, np.zeros(mdp.n_states, int))
 """,
 }

@@ -12,7 +12,7 @@ from scipy import sparse
 from thesislib.models.balls import KL, TV, ChiSquare, worst_cases
 from thesislib.models.instances.generic import dense, garnet, grid, river
 from thesislib.models.mdp import MDP
-from thesislib.planning import chains, threads
+from thesislib.planning import methods, threads
 from thesislib.planning.occupancy import occupancy
 from thesislib.planning.solver import evaluate, solve
 
@@ -254,7 +254,8 @@ def test_a_large_shuffled_cycle_needs_no_factors(monkeypatch, leak):
 def test_steps_that_make_no_progress_end_in_policy_iteration(monkeypatch):
     mdp = grid(14, gamma=0.9999)
     expected = solve(mdp).value
-    monkeypatch.setattr(chains, "krylov", lambda chain, gamma, b, goal: (1e9 * np.cos(np.arange(len(b))), 0.0))
+    monkeypatch.setattr(methods, "BAND_BUDGET", 0)
+    monkeypatch.setattr(methods, "krylov", lambda chain, gamma, b, goal: (1e9 * np.cos(np.arange(len(b))), 0.0))
     assert_allclose(solve(mdp).value, expected, rtol=2e-9)
 
 

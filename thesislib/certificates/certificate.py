@@ -10,6 +10,7 @@ from thesislib.certificates import caveats
 from thesislib.certificates.report import certificate_report
 from thesislib.certificates.splitting import shuffle_seed, split_log
 from thesislib.certificates.trials import Candidates, Trial, behaviour_bound, run_trials
+from thesislib.compiled import job_of_size
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
@@ -194,11 +195,12 @@ def certify(
 
     warnings, seed = caveats.warnings(log, objective, order, mask), shuffle_seed(seed)
     derived = log.derived
-    log, splits = split_log(log, order, delta, seed, split)
-    tried = candidates or DEFAULT_CANDIDATES
-    trials = [trial for part in splits for trial in run_trials(log, part, tried, objective, mask, seed, progress)]
-    trials.sort(key=lambda trial: -trial.lower)
-    best, upper = trials[0], behaviour_bound(log, splits[-1], objective, sum(part.delta for part in splits))
+    with job_of_size(len(log.state) + 100 * S * A):
+        log, splits = split_log(log, order, delta, seed, split)
+        tried = candidates or DEFAULT_CANDIDATES
+        trials = [trial for part in splits for trial in run_trials(log, part, tried, objective, mask, seed, progress)]
+        trials.sort(key=lambda trial: -trial.lower)
+        best, upper = trials[0], behaviour_bound(log, splits[-1], objective, sum(part.delta for part in splits))
 
     listed = sorted_labels({*states, *(mask or ()), *best.policy})
     learned_from = log.fingerprint if callable(tried[best.name]) else ""

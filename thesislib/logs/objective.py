@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from thesislib.compiled import kernel
+from thesislib.compiled import job_of_size, kernel
 from thesislib.logs.log import UNKNOWN, Log
 from thesislib.models.arguments import Flags, Floats, Ints, check_int, check_number
 
@@ -62,7 +62,8 @@ class Objective:
 
     def check(self, log: Log) -> None:
         """Refuse a log that shows a sum of rewards outside the range, or a way to make one."""
-        row, total = _run_outside(log.starts, log.reward, float(self.gamma), self.steps, *self.limits)
+        with job_of_size(len(log.reward)):
+            row, total = _run_outside(log.starts, log.reward, float(self.gamma), self.steps, *self.limits)
         if row >= 0:
             raise log.error(row, f"the rewards from this step on reach a sum of {self.outside(total)}")
         if self.gamma == 1 and self.horizon is None:

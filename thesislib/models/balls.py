@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
@@ -18,6 +18,8 @@ from thesislib.models.arguments import (
     frozen,
     require,
 )
+from thesislib.models.extremes import extremes
+from thesislib.models.mdp import MDP
 from thesislib.models.rows import Rows
 
 _NO_REWARDS = frozen(np.empty(0))
@@ -27,8 +29,9 @@ _NO_REWARDS = frozen(np.empty(0))
 class Ball(Protocol):
     """A set of distributions around each row. Any object with a ``worst_case`` method is one.
 
-    The planner calls it with whole rows, zeros included. Its error bound relies on the result being a minimum of
-    ``q . v`` over some set of distributions ``q`` that does not depend on ``v``.
+    The planner calls it with whole rows, zeros included. A ball that keeps to a row's own outcomes can say so with
+    ``on_support = True``. It then gets only those, which is far quicker, and may meet rewards that depend on them.
+    The error bound relies on the result being a minimum of ``q . v`` over a set of distributions that ignores ``v``.
 
     >>> class Contamination:
     ...     def worst_case(self, p, v):
@@ -42,23 +45,33 @@ class Ball(Protocol):
         ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DivergenceBall(ABC):
-    """What the three built-in balls share: a radius ``sigma`` and a compiled solver."""
+    """What the three built-in balls share: a compiled solver, and a radius ``sigma``, or one for each pair."""
 
-    sigma: float
-    kind: ClassVar[int]
+    sigma: Any
+    solver: ClassVar[type[worst_rows.Threat]]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sigma", check_number("sigma", self.sigma, low=0))
+        if np.ndim(self.sigma):
+            object.__setattr__(self, "sigma", frozen(check_floats("sigma", self.sigma, low=0)))
+        else:
+            object.__setattr__(self, "sigma", check_number("sigma", self.sigma, low=0))
+
+    def __eq__(self, other: Any) -> bool:
+        alike = type(self) is type(other) and vars(self).keys() == vars(other).keys()
+        return alike and all(np.array_equal(value, vars(other)[name]) for name, value in vars(self).items())
+
+    def __hash__(self) -> int:
+        return hash(float(np.sum(self.sigma)))
 
     def worst_case(self, p: ArrayLike, v: ArrayLike) -> float:
         """Return the least ``q . v`` over the ball around ``p``. Both are ``(S,)``."""
-        return self._solve(*_check_row(p, v))[0]
+        return self._solve(*self._check_row(p, v))[0]
 
     def worst_row(self, p: ArrayLike, v: ArrayLike) -> Floats:
         """Return a distribution ``q`` in the ball around ``p`` that attains ``worst_case(p, v)``."""
-        return self._solve(*_check_row(p, v))[1]
+        return self._solve(*self._check_row(p, v))[1]
 
     def worst_cases(self, P: ArrayLike | Rows, v: ArrayLike) -> Floats:
         """Return ``worst_case`` for every row of ``P``; see the function ``worst_cases``."""
@@ -66,32 +79,68 @@ class DivergenceBall(ABC):
 
     def threat(self, n_rows: int, longest_row: int, rewards: Floats | None = None) -> worst_rows.Threat:
         """Return the ball in the form that compiled sweeps take."""
-        radii = np.full(n_rows, self.sigma)
-        return worst_rows.Threat(self.kind, radii, _NO_REWARDS if rewards is None else rewards, longest_row)
+        if np.ndim(self.sigma) and self.sigma.size != n_rows:
+            raise ValueError(f"sigma has {self.sigma.size} radii, but P has {n_rows} rows")
+        return self._threat(np.full(n_rows, np.ravel(self.sigma)), longest_row, rewards)
+
+    def threat_to(self, mdp: MDP) -> worst_rows.Threat:
+        """Return ``threat`` for a model's rows. It moves nothing once the episode has ended."""
+        radii = np.empty(mdp.r.shape)
+        given = mdp.with_added_state(self.sigma, axis=-2) if np.ndim(self.sigma) > 1 else self.sigma
+        if np.shape(given) not in ((), radii.shape, radii.shape[-2:]):
+            raise ValueError(f"sigma must be a number or have shape {radii.shape}, not {self.sigma.shape}")
+        radii[...] = given
+        radii[..., mdp.ended, :] = 0
+        return self._threat(radii.reshape(-1), mdp.longest_row, mdp.transition_rewards)
+
+    @abstractmethod
+    def removable(self, radii: Floats) -> Floats:
+        """Return the largest probability that a ball of each radius can take away from a set of outcomes entirely."""
 
     @abstractmethod
     def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]: ...
 
+    def _threat(self, radii: Floats, longest_row: int, rewards: Floats | None) -> worst_rows.Threat:
+        stays, rewards = keeps_to_support(self), _NO_REWARDS if rewards is None else rewards
+        return self.solver(radii, rewards, longest_row, not stays, stays and not isinstance(self, ChiSquare))
 
+    def _check_row(self, p: ArrayLike, v: ArrayLike) -> tuple[Floats, Floats]:
+        if np.ndim(self.sigma):
+            raise ValueError("this ball has a radius for each pair, and one row needs a ball with one radius")
+        row = check_distributions("p", p, (None,))
+        return row / row.sum(), check_floats("v", v, row.shape)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class TV(DivergenceBall):
     """The total-variation ball ``sum(abs(q - p)) / 2 <= sigma``, thesis (6.1).
 
     It covers the whole simplex: mass can move to a state that ``p`` never reaches, also out of an absorbing state,
-    unless the model says that the episode has ``ended`` there.
+    unless the model says that the episode has ``ended`` there. With ``on_support=True`` it stays on ``p``'s support.
 
     >>> TV(0.25).worst_case([0, 0.5, 0.5], [0, 1, 2])
     1.0
     >>> TV(0.25).worst_row([0, 0.5, 0.5], [0, 1, 2])
     array([0.25, 0.5 , 0.25])
+    >>> TV(0.25, on_support=True).worst_row([0, 0.5, 0.5], [0, 1, 2])
+    array([0.  , 0.75, 0.25])
     """
 
-    kind = worst_rows.TOTAL_VARIATION
+    on_support: bool = field(default=False, kw_only=True)
+    solver = worst_rows.TVThreat
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(sigma={self.sigma!r}{', on_support=True' * bool(self.on_support)})"
+
+    def removable(self, radii: Floats) -> Floats:
+        return radii
 
     def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]:
         support, q, kept = p > 0, np.zeros(len(p)), np.empty(np.count_nonzero(p))
-        value = worst_rows.tv_row(p[support], v[support], self.sigma, v.min(), kept)
+        worst = np.where(support | (not self.on_support), v, np.inf).argmin()
+        value = worst_rows.tv_row(p[support], v[support], self.sigma, v[worst], kept)
         q[support] = kept
-        q[v.argmin()] += min(self.sigma, 1)
+        q[worst] += min(self.sigma, 1)
         return value, q
 
 
@@ -102,7 +151,10 @@ class ChiSquare(DivergenceBall):
     1.25
     """
 
-    kind = worst_rows.CHI_SQUARE
+    solver = worst_rows.ChiSquareThreat
+
+    def removable(self, radii: Floats) -> Floats:
+        return radii / (1 + radii)
 
     def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]:
         support, q, kept = p > 0, np.zeros(len(p)), np.empty(np.count_nonzero(p))
@@ -118,14 +170,17 @@ class KL(DivergenceBall):
     (0.377943, 1.106496)
     """
 
-    kind = worst_rows.KULLBACK_LEIBLER
+    solver = worst_rows.KLThreat
+
+    def removable(self, radii: Floats) -> Floats:
+        return -np.expm1(-radii)
 
     def multiplier(self, p: ArrayLike, v: ArrayLike) -> float:
         """Return the lambda that maximises the dual ``-lambda log(p . exp(-v / lambda)) - lambda sigma``.
 
         It is 0 when the adversary can put all the mass on the lowest values, and otherwise infinite at ``sigma = 0``.
         """
-        return self._tilt(*_check_row(p, v))[2]
+        return self._tilt(*self._check_row(p, v))[2]
 
     def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]:
         return self._tilt(p, v)[:2]
@@ -148,6 +203,13 @@ def as_built_in(ball: Ball) -> DivergenceBall | None:
     """Return the ball if the compiled solvers stand for it. A subclass that overrides ``worst_case`` is not one."""
     compiled = getattr(ball.worst_case, "__func__", None) is DivergenceBall.worst_case
     return ball if compiled and isinstance(ball, DivergenceBall) else None
+
+
+def keeps_to_support(ball: Ball) -> bool:
+    """Tell whether the ball is known to move mass only among a row's own outcomes."""
+    if (built_in := as_built_in(ball)) and not isinstance(built_in, TV):
+        return True
+    return bool(getattr(ball, "on_support", False))
 
 
 def worst_cases(ball: Ball, P: ArrayLike | Rows, v: ArrayLike) -> Floats:
@@ -177,20 +239,20 @@ def worst_cases(ball: Ball, P: ArrayLike | Rows, v: ArrayLike) -> Floats:
     return np.array([ask_ball(ball, P, row, values) for row in range(len(P.starts) - 1)])
 
 
-def ask_ball(ball: Ball, rows: Rows, row: int, v: Floats) -> float:
-    """Call a reader's own ball on one row, and check that its answer could be an expectation of ``v``."""
+def ask_ball(ball: Ball, rows: Rows, row: int, v: Floats, gamma: float = 1.0, rewards: Floats | None = None) -> float:
+    """Ask a reader's own ball for one row's worst ``reward + gamma v``, and check that it could be an expectation."""
     entries = slice(rows.starts[row], rows.starts[row + 1])
-    states = rows.states[entries] if len(rows.states) else np.arange(entries.stop - entries.start)
-    p = np.asarray(np.bincount(states, rows.probs[entries], len(v)), dtype=np.float64)
+    p = rows.probs[entries]
     if not p.any():
         return 0.0
-    value, low, high = float(ball.worst_case(p, v.copy())), v.min(), v.max()
-    slack = 1e-6 * max(-low, high, 1)
+    states = rows.states[entries] if len(rows.states) else np.arange(len(p))
+    if getattr(ball, "on_support", False):
+        listed = p > 0
+        p, outcomes = p[listed], (gamma * v[states] + (0 if rewards is None else rewards[entries]))[listed]
+    else:
+        p, outcomes = np.asarray(np.bincount(states, p, len(v)), dtype=np.float64), gamma * v
+    low, high = extremes(outcomes)
+    value, slack = float(ball.worst_case(p, outcomes)), 1e-6 * max(-low, high, 1)
     if not (math.isfinite(value) and low - slack <= value <= high + slack):
         raise ValueError(f"ball.worst_case gave {value} for row {row}, outside the range [{low:g}, {high:g}] of v")
     return value
-
-
-def _check_row(p: ArrayLike, v: ArrayLike) -> tuple[Floats, Floats]:
-    row = check_distributions("p", p, (None,))
-    return row / row.sum(), check_floats("v", v, row.shape)

@@ -7,6 +7,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
+from thesislib.compiled import row_kernel
+from thesislib.models.arguments import Floats
+
 
 def _operation(plain: Callable[[float, float], float], instruction: str) -> Callable[[float, float], float]:
     def operation(x: float, y: float) -> float:  # runs when a reader turns compilation off, to debug
@@ -23,3 +26,12 @@ def _operation(plain: Callable[[float, float], float], instruction: str) -> Call
 
 
 lesser, greater = _operation(min, "llvm.minnum"), _operation(max, "llvm.maxnum")
+
+
+@row_kernel
+def extremes(v: Floats) -> tuple[float, float]:
+    """Return the least and the largest entry."""
+    low, high = v[0], v[0]
+    for i in range(len(v)):
+        low, high = lesser(low, v[i]), greater(high, v[i])
+    return low, high

@@ -94,10 +94,10 @@ class MDP:
                 self.rows, listed = _outcome_rows(P, r)
             else:
                 self.rows = _sparse_rows(P, copy)
-            stored, own = self.rows, np.empty(0)
+            stored, own = self.rows, None
         else:
             self.P, borrowed = _dense_kernel(P)
-            own = np.empty(self.P.size if copy and borrowed else 0)
+            own = np.empty(self.P.size) if copy and borrowed else None
             stored, pairs = Rows.viewing(self.P), self.P.shape[:-1]
         self.n_states: int = pairs[-2]
         self.n_actions: int = pairs[-1]
@@ -107,11 +107,11 @@ class MDP:
         self.allows_all = allowed is None
         self.initial: Floats = frozen(_start(initial, self.n_states))
         sums, n_transitions, self.longest_row = survey(stored, own)
-        if len(own):
+        if own is not None:
             stored = self._keep(stored, own)
         if not (self.allows_all or np.isfinite(sums).all()):
             stored = self._blank_other_rows(stored, pairs)
-            sums, n_transitions, self.longest_row = survey(stored, np.empty(0))
+            sums, n_transitions, self.longest_row = survey(stored)
         self.sum_error = self._check_rows(sums.reshape(pairs))
         self.packed_rows = stored if 4 * n_transitions > len(stored.probs) else self.rows
         expected, on_transitions = self._rewards(r, pairs) if listed is None else self._outcome_rewards(listed, pairs)
@@ -160,6 +160,12 @@ class MDP:
         if self.horizon is None:
             raise ValueError("by_step needs a model with a horizon")
         return np.broadcast_to(P, (self.horizon, S, A, S)), np.broadcast_to(self.r, (self.horizon, S, A))
+
+    def with_added_state(self, table: Any, axis: int) -> Any:
+        """Pad with zeros a table that leaves out only the last state, if the episode has ended there."""
+        if not (self.ended[-1] and table.shape[axis] == self.n_states - 1):
+            return table
+        return np.insert(table, self.n_states - 1, 0, axis=axis)
 
     def check_policy(self, policy: ArrayLike, name: str = "policy") -> Ints | Floats:
         """Return a valid policy: actions ``(S,)`` or ``(H, S)``, or probabilities ``(S, A)`` or ``(H, S, A)``.

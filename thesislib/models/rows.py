@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from thesislib.compiled import kernel
+from thesislib.compiled import job_of_size, kernel
 from thesislib.models.arguments import Floats, frozen
 
 MAX_ENTRIES = 2**32 - 1
@@ -35,7 +35,8 @@ class Rows(NamedTuple):
     def from_dense(cls, P: Floats) -> "Rows":
         """Keep the non-zero entries of an array whose last axis is the next state."""
         table = np.ascontiguousarray(P, dtype=np.float64).reshape(-1, P.shape[-1])
-        return cls.of(*_compress(frozen(table, copy=False)))
+        with job_of_size(table.size):
+            return cls.of(*_compress(frozen(table, copy=False)))
 
     @classmethod
     def of(cls, starts: Indices, states: Indices, probs: Floats) -> "Rows":
@@ -44,7 +45,7 @@ class Rows(NamedTuple):
 
     @classmethod
     def viewing(cls, P: Floats) -> "Rows":
-        """View a contiguous dense array. ``states`` is empty, which tells the planner that each row lists them all."""
+        """View a contiguous dense array. Each row lists every state, so ``states`` is left empty."""
         return cls.of(np.arange(0, P.size + 1, P.shape[-1], dtype=np.uint32), np.empty(0, np.uint32), P.reshape(-1))
 
     def longest(self) -> int:
@@ -60,6 +61,53 @@ class Rows(NamedTuple):
         from scipy import sparse
 
         return sparse.csr_array((self.probs, self.states, self.starts), (len(self.starts) - 1, n_states), copy=True)
+
+
+@kernel(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
+def is_dense(rows: Rows) -> bool:
+    """Tell whether the rows view a dense array, and so list no states."""
+    return len(rows.states) == 0
+
+
+@kernel(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
+def state_at(rows: Rows, begin: np.uint64, k: Index) -> np.uint64:
+    """Return the next state of entry ``k``, in the row that starts at entry ``begin``."""
+    return np.uint64(k) - begin if is_dense(rows) else np.uint64(rows.states[k])
+
+
+@kernel(_nrt=False, fastmath={"reassoc", "contract"}, forceinline=False)
+def dense_dot(probs: Floats, begin: Index, v: Floats) -> float:
+    total = 0.0
+    for j in range(np.uint64(len(v))):
+        total += probs[np.uint64(begin) + j] * v[j]
+    return total
+
+
+@kernel(_nrt=False, fastmath={"contract"}, forceinline=True)
+def expectation(rows: Rows, row: Index, v: Floats) -> float:
+    """Return ``P[row] . v``. Unsigned indices spare numba a test for negative ones."""
+    i, one = np.uint64(row), np.uint64(1)
+    k, end, total = np.uint64(rows.starts[i]), np.uint64(rows.starts[i + one]), 0.0
+    if is_dense(rows):
+        return dense_dot(rows.probs, k, v)
+    while k + one < end:  # two at a time: the compiler would unroll a plain loop too far for short rows
+        total += rows.probs[k] * v[rows.states[k]]
+        total += rows.probs[k + one] * v[rows.states[k + one]]
+        k += one + one
+    if k < end:
+        total += rows.probs[k] * v[rows.states[k]]
+    return total
+
+
+@kernel(_nrt=False, forceinline=True)
+def self_loop(rows: Rows, row: Index, s: int) -> float:
+    """Return the probability with which a row moves to ``s``."""
+    begin, total = np.uint64(rows.starts[row]), 0.0
+    if is_dense(rows):
+        return float(rows.probs[begin + np.uint64(s)])
+    for k in range(begin, np.uint64(rows.starts[row + 1])):
+        total += rows.probs[k] if np.int64(rows.states[k]) == s else 0.0
+    return total
 
 
 @kernel
@@ -79,12 +127,18 @@ def _compress(P: Floats) -> tuple[Indices, Indices, Floats]:
     return starts, states, probs
 
 
-@kernel(fastmath={"reassoc"})
-def survey(rows: Rows, copy: Floats) -> tuple[Floats, int, int]:
+def survey(rows: Rows, copy: Floats | None = None) -> tuple[Floats, int, int]:
     """Return each row's sum (NaN if it has a negative entry), and the non-zeros in all and in the longest row.
 
-    Unless ``copy`` is empty, it receives ``rows.probs``, which spares a large model a second pass over memory.
+    ``copy`` receives ``rows.probs``, which spares a large model a second pass over memory.
     """
+    with job_of_size(len(rows.probs)):
+        sums, size, longest = _survey(rows, np.empty(0) if copy is None else copy)
+    return sums, int(size), int(longest)
+
+
+@kernel(fastmath={"reassoc"})
+def _survey(rows: Rows, copy: Floats) -> tuple[Floats, int, int]:
     sums, size, longest = np.empty(len(rows.starts) - 1), 0, 0
     for i in range(len(sums)):
         total, positives, negatives = 0.0, 0, 0

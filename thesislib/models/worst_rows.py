@@ -5,21 +5,16 @@ minimiser into ``q``. None of them sorts, so a row costs a few linear passes and
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.extending import overload_method
 
-from thesislib.compiled import kernel
+from thesislib.compiled import kernel, row_kernel
 from thesislib.models.arguments import Floats
-from thesislib.models.extremes import greater, lesser
-from thesislib.models.rows import Index, Rows
-
-TOTAL_VARIATION, CHI_SQUARE, KULLBACK_LEIBLER = range(3)
-
-# These kernels allocate nothing, and counting references to their arguments would cost more than a short row does.
-# An option that is left out would be inherited from whichever caller compiled the kernel first.
-# No C code calls them, and a wrapper for that takes time to compile.
-row_kernel = kernel(_nrt=False, error_model="numpy", fastmath=False, forceinline=False, no_cfunc_wrapper=True)
+from thesislib.models.extremes import extremes, greater, lesser
+from thesislib.models.rows import Index, Rows, is_dense, state_at
 
 # A loop that only sums becomes vector instructions, and one that multiplies by a comparison mispredicts no branch.
 summing_kernel = kernel(_nrt=False, error_model="numpy", fastmath={"reassoc"}, forceinline=False, no_cfunc_wrapper=True)
@@ -52,7 +47,7 @@ def chi_square_row(p: Floats, v: Floats, sigma: float, q: Floats) -> float:
     mu + s / sqrt(c) and the value is mu - s sqrt(c). Too large a set gives too high a level, so we start with every
     state and drop those above the level until none is left to drop.
     """
-    low, high = _extremes(v)
+    low, high = extremes(v)
     if high - low < 1e-300:
         _condition_on(p, v, high, q)
         return low
@@ -100,7 +95,7 @@ def kl_row(p: Floats, v: Floats, sigma: float, q: Floats, precision: float) -> t
     search finds the tilt ``beta`` at which the divergence is ``sigma``, to the relative ``precision``. The error of the
     value is of the order of its cube.
     """
-    low, high = _extremes(v)
+    low, high = extremes(v)
     spread = high - low
     if spread < 1e-300:
         _condition_on(p, v, high, q)
@@ -190,7 +185,7 @@ def _upper_quantile(p: Floats, v: Floats, sigma: float) -> float:
         for x in v:
             level = min(level, x if _mass_above(p, v, x) <= sigma else math.inf)
         return level
-    (low, level), too_low = _extremes(v), -math.inf
+    (low, level), too_low = extremes(v), -math.inf
     while low < level:  # the answer lies between them, and above too_low
         for _ in range(10):  # bisecting is far cheaper than the pass below, which moves both bounds onto entries
             pivot = low + (level - low) / 2
@@ -214,14 +209,6 @@ def _mass_above(p: Floats, v: Floats, level: float) -> float:
 
 
 @row_kernel
-def _extremes(v: Floats) -> tuple[float, float]:
-    low, high = v[0], v[0]
-    for i in range(len(v)):
-        low, high = lesser(low, v[i]), greater(high, v[i])
-    return low, high
-
-
-@row_kernel
 def _condition_on(p: Floats, v: Floats, level: float, q: Floats) -> None:
     """Set q to p given v <= level."""
     mass = 0.0
@@ -233,12 +220,51 @@ def _condition_on(p: Floats, v: Floats, level: float, q: Floats) -> None:
 
 
 class Threat(NamedTuple):
-    """A built-in ball as compiled code sees it: a radius for each row, and a reward for each entry (or none)."""
+    """A built-in ball as compiled code sees it: a radius for each row, and a reward for each entry (or none).
 
-    kind: int
+    Each ball is a subclass, so that a process compiles only the solvers that it uses.
+    """
+
     radii: Floats
     rewards: Floats
     longest_row: int
+    leaves_support: bool
+    measures_from_worst: bool  # so that the worst outcome sets the rounding error, however unlikely it is
+
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
+        """Return the worst expectation of ``v``, and leave the minimiser in ``q``."""
+        raise NotImplementedError
+
+
+class TVThreat(Threat):
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
+        if self.leaves_support:  # where no mass moves, a distant lowest value would only cost digits
+            return tv_row(p, v, sigma, lowest if sigma > 0 else 0.0, q)
+        worst = 0
+        for i in range(len(v)):
+            worst = i if v[i] < v[worst] else worst
+        value = tv_row(p, v, sigma, v[worst] if sigma > 0 else 0.0, q)
+        q[worst] += min(sigma, 1.0)
+        return value
+
+
+class ChiSquareThreat(Threat):
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
+        return chi_square_row(p, v, sigma, q)
+
+
+class KLThreat(Threat):
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
+        return kl_row(p, v, sigma, q, 1e-5)[0]
+
+
+def _compile_solve(self: Any, p: Any, v: Any, sigma: Any, lowest: Any, q: Any) -> Any:
+    """Let compiled code call ``threat.solve``: numba knows a named tuple's class, but not its methods."""
+    return self.instance_class.solve if issubclass(self.instance_class, Threat) else None
+
+
+_INLINED = {"_nrt": False, "forceinline": True}
+overload_method(types.BaseNamedTuple, "solve", strict=False, jit_options=_INLINED)(_compile_solve)
 
 
 @summing_kernel
@@ -258,15 +284,14 @@ def worst_in_row(threat: Threat, rows: Rows, row: Index, gamma: float, v: Floats
     ``work`` is ``(3, longest_row)``. Its last row receives the minimiser on the row's positive entries.
     """
     n, total, begin, end = 0, 0.0, np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
-    if len(rows.states) == len(threat.rewards) == 0 and end - begin == threat.longest_row:
+    if is_dense(rows) and len(threat.rewards) == 0 and end - begin == threat.longest_row:
         total = _copy_full_row(rows.probs[begin:end], gamma, v, work)
     if total > 0:
         n = threat.longest_row
     else:
         for k in range(begin, end):
-            state = np.uint64(rows.states[k]) if len(rows.states) else k - begin
             work[0, n] = rows.probs[k]
-            work[1, n] = gamma * v[state] + (threat.rewards[k] if len(threat.rewards) else 0.0)
+            work[1, n] = gamma * v[state_at(rows, begin, k)] + (threat.rewards[k] if len(threat.rewards) else 0.0)
             total += rows.probs[k]
             n += rows.probs[k] > 0
     if n == 0:
@@ -274,12 +299,7 @@ def worst_in_row(threat: Threat, rows: Rows, row: Index, gamma: float, v: Floats
     p, outcomes, q = work[0, :n], work[1, :n], work[2, :n]
     for i in range(n):
         p[i] /= total
-    sigma = threat.radii[row]
-    if threat.kind == TOTAL_VARIATION:  # where no mass moves, a distant lowest value would only cost digits
-        return tv_row(p, outcomes, sigma, gamma * lowest if sigma > 0 else 0.0, q)
-    if threat.kind == CHI_SQUARE:
-        return chi_square_row(p, outcomes, sigma, q)
-    return kl_row(p, outcomes, sigma, q, 1e-5)[0]
+    return threat.solve(p, outcomes, threat.radii[row], gamma * lowest, q)
 
 
 @kernel

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thesislib.models.arguments import Floats, Ints, frozen
-from thesislib.models.balls import TV, Ball, as_built_in, ask_ball, check_ball
+from thesislib.models.arguments import Flags, Floats, Ints, frozen
+from thesislib.models.balls import Ball, as_built_in, ask_ball, check_ball, keeps_to_support
+from thesislib.models.extremes import extremes
 from thesislib.models.mdp import MDP
 from thesislib.models.rows import Indices
-from thesislib.planning import sweeps
+from thesislib.planning import backup, chains, gauss_seidel, skipping
 from thesislib.planning.chains import Chain
+from thesislib.planning.prefetch import CACHED_ENTRIES
 from thesislib.planning.threads import Team
-
-_NOTHING = np.empty(0)
-_NO_WORKSPACE = np.empty((0, 0))
 
 
 class Residual(NamedTuple):
@@ -32,26 +31,28 @@ class Residual(NamedTuple):
 class Bellman(ABC):
     """An operator ``T`` that is monotone and satisfies ``T(v + c) = T v + gamma c``."""
 
+    is_a_game = False
+    """Whether a policy and an adversary both choose."""
+
     def __init__(self, mdp: MDP, ball: Ball | None) -> None:
         self.mdp, self.ball = mdp, ball
         built_in = None if ball is None else as_built_in(check_ball(ball))
         self.own_ball = ball if built_in is None else None
-        self.threat = None if built_in is None else built_in.threat(mdp.r.size, mdp.longest_row, mdp.transition_rewards)
-        if self.threat is not None:
-            self.threat.radii.reshape(mdp.r.shape)[..., mdp.ended, :] = 0
+        self.threat = None if built_in is None else built_in.threat_to(mdp)
         self.rewards_inside = ball is not None and mdp.transition_rewards is not None
-        if self.rewards_inside and (built_in is None or isinstance(built_in, TV)):
+        if ball is not None and self.rewards_inside and not keeps_to_support(ball):
             raise ValueError(
                 f"r depends on the next state or the outcome, and the ball {ball!r} may move mass to transitions that "
-                "have no reward in the model; use a chi-square or KL ball, or one reward for each state and action"
+                "have no reward in the model; use a ball that keeps to the listed outcomes (TV with on_support=True, "
+                "chi-square or KL), or one reward for each state and action"
             )
         rewards = np.zeros_like(mdp.r) if self.rewards_inside else mdp.r
         if not mdp.allows_all:
             rewards = np.where(mdp.allowed, rewards, -np.inf)
         rows = mdp.rows if self.rewards_inside else mdp.packed_rows
-        answers = _NOTHING if built_in is None or mdp.horizon is not None else np.empty(len(rows.probs))
-        self.model = sweeps.Model(rows, frozen(rewards.reshape(-1), copy=False), mdp.n_actions, mdp.gamma, answers)
-        self.rounding = (1 + math.sqrt(mdp.longest_row)) * sweeps.EPSILON
+        self.model = backup.Model(rows, frozen(rewards.reshape(-1), copy=False), mdp.n_actions, mdp.gamma)
+        self._answers = np.empty(0 if self.threat is None else len(rows.probs))
+        self.rounding = (1 + math.sqrt(mdp.longest_row)) * backup.EPSILON
         """The rounding error of one sweep, as a share of the largest value."""
 
     @abstractmethod
@@ -62,36 +63,35 @@ class Bellman(ABC):
     def choices(self) -> tuple[Ints, Floats]:
         """Return the current policy as actions and their probabilities, both ``(S, m)``."""
 
-    def workspace(self) -> Floats:
-        """Return the scratch memory that one thread's sweep needs."""
-        return _NO_WORKSPACE if self.threat is None else np.empty((3, self.threat.longest_row + 1))
+    def adversary(self) -> backup.Adversary | None:
+        """Return the built-in ball, if there is one, with scratch memory for one thread."""
+        if self.threat is None:
+            return None
+        return backup.Adversary(self.threat, np.empty((3, self.threat.longest_row + 1)), self._answers)
 
     def q(self, v: Floats, step: int = 0) -> Floats:
         """Return ``Q[s, a]`` when the next values are ``v``, with ``-inf`` for an action that is not allowed."""
-        step, pairs = step * self.mdp.step_dependent, np.ones_like(self.mdp.allowed)
+        step, pairs = step * self.mdp.step_dependent, np.ones(self.mdp.r.shape[-2:], dtype=bool)
         if self.own_ball is not None:
             return self._ask_own_ball(self.own_ball, v, step, pairs)
-        return sweeps.all_q_values(self.model, self.threat, step, v, v.min(), self.workspace()).reshape(pairs.shape)
-
-    def term_sizes(self, v: Floats) -> tuple[Floats, Floats]:
-        """Return ``sweeps.term_sizes`` under the current policy."""
-        return sweeps.term_sizes(self.model, self.threat, *self.choices(), v)
+        return backup.all_q_values(self.model, self.adversary(), step, v, v.min()).reshape(pairs.shape)
 
     def frozen_chain(self, v: Floats) -> Chain:
         """Return the chain of the current policy against the adversary of ``apply(v)``, one row for each state."""
-        return Chain.of(*sweeps.freeze(self.model, self.threat, *self.choices(), int(v.argmin())))
+        return Chain.of(*chains.freeze(self.model, self.adversary(), *self.choices(), int(v.argmin())))
 
     def chain(self, v: Floats) -> Chain:
         """Return the same chain as ``frozen_chain``, without a copy where that is quicker."""
         return self.frozen_chain(v)
 
-    def _ask_own_ball(self, ball: Ball, v: Floats, step: int, wanted: np.typing.NDArray[np.bool_]) -> Floats:
-        first = step * wanted.size
+    def _ask_own_ball(self, ball: Ball, v: Floats, step: int, wanted: Flags) -> Floats:
+        mdp, first = self.mdp, step * wanted.size
         q = self.model.rewards[first : first + wanted.size].copy()
-        for pair in np.flatnonzero(wanted & self.mdp.allowed):
-            s = pair // self.mdp.n_actions
-            later = v[s] if self.mdp.ended[s] else ask_ball(ball, self.model.rows, int(first + pair), v)
-            q[pair] += self.mdp.gamma * later
+        for pair in np.flatnonzero(wanted.reshape(-1) & (q > -np.inf)).tolist():
+            if mdp.ended[s := pair // mdp.n_actions]:
+                q[pair] += mdp.gamma * v[s]
+            else:
+                q[pair] += ask_ball(ball, self.model.rows, first + pair, v, mdp.gamma, mdp.transition_rewards)
         return q.reshape(wanted.shape)
 
 
@@ -100,20 +100,31 @@ class Optimality(Bellman):
 
     def __init__(self, mdp: MDP, ball: Ball | None) -> None:
         super().__init__(mdp, ball)
-        S, rows = mdp.n_states, self.model.rows
-        self.policy: Ints = self.model.rewards[: mdp.allowed.size].reshape(S, -1).argmax(axis=1)
-        # Skipping actions pays only if rows are long, and if there are enough sweeps for the policy to settle.
-        size = len(rows.probs)
-        costly_rows = ball is not None or (size > 4 * mdp.r.size and size * (mdp.horizon or 8) > 500 * S)
-        ceilings = _NOTHING
-        if costly_rows and not mdp.step_dependent:  # Q = r at v = 0, unless the reward is inside the worst case
-            ceilings = np.full(mdp.r.size, np.inf) if self.rewards_inside else self.model.rewards.copy()
-        self.memory = sweeps.Memory(ceilings, np.zeros(1), np.zeros(S), mdp.sum_error)
-        self._first_rows = np.arange(0, S * mdp.n_actions, mdp.n_actions)
+        S, A, size = mdp.n_states, mdp.n_actions, len(self.model.rows.probs)
+        self.is_a_game = self.threat is not None
+        self.policy: Ints = self.model.rewards[: S * A].reshape(S, A).argmax(axis=1)
+        self.ceilings = self._first_ceilings() if self._skipping_pays() else None
+        self._certain = np.ones((S, 1))
+        self._first_rows = np.arange(0, S * A, A)
         self._compact: tuple[Ints, Indices, Indices, Floats] | None = None  # a policy, and a copy of its rows
-        self.effort = size // (mdp.r.size // mdp.allowed.size) * (1 if ball is None else 10)
+        self.effort = size // (mdp.r.size // (S * A)) * (1 if ball is None else 10)
         """The cost of one sweep, in entries of a plain one."""
         self.team = Team(S, self.effort)
+
+    def _skipping_pays(self) -> bool:
+        """It does if rows are costly, and if there are enough sweeps for the policy to settle."""
+        mdp, size = self.mdp, len(self.model.rows.probs)
+        pairs = mdp.r.size if mdp.allows_all else int(np.count_nonzero(mdp.allowed))
+        costly = self.ball is not None or (size > 4 * pairs and size * (mdp.horizon or 8) > 500 * mdp.n_states)
+        return costly and not mdp.step_dependent and self.own_ball is None
+
+    def _first_ceilings(self) -> skipping.Ceilings:
+        mdp, heights = self.mdp, self.model.rewards.copy()  # Q = r at v = 0
+        if self.rewards_inside:
+            heights[heights == 0] = np.inf
+        elif mdp.n_actions > 8 and (self.threat is None or np.ndim(getattr(self.ball, "sigma", 0)) == 0):
+            skipping.drop_copies(self.model, heights)
+        return skipping.Ceilings(heights, np.zeros(1), np.zeros(mdp.n_states), mdp.sum_error)
 
     def rewards_of_policy(self) -> Floats:
         """Return each state's reward under ``policy``. At first that is ``T 0``, without the cost of a sweep."""
@@ -121,36 +132,46 @@ class Optimality(Bellman):
         return rewards
 
     def apply(self, v: Floats, out: Floats, step: int = 0) -> Residual:
-        extremes = sweeps.observe(self.memory, self.mdp.gamma, v)
+        (lowest, highest), model, ceilings, policy = extremes(v), self.model, self.ceilings, self.policy
         if self.own_ball is not None:
             q = self.q(v, step)
             out[:] = q.max(axis=1)
-            self.policy[:] = (q >= (out - sweeps.TIE * np.abs(out))[:, None]).argmax(axis=1)
-            return Residual((q[np.arange(len(v)), self.policy] - v).min(), (out - v).max(), *extremes, len(v))
-        shared = self.model, self.threat, self.memory, step * self.mdp.step_dependent, v, extremes[0], out, self.policy
-        low, high, changes = self.team.run(lambda i, j: sweeps.greedy_sweep(*shared, self.workspace(), i, j))
-        return Residual(low, high, *extremes, changes)
+            policy[:] = (q >= (out - backup.TIE * np.abs(out))[:, None]).argmax(axis=1)
+            low, high, changes = (q[np.arange(len(v)), policy] - v).min(), (out - v).max(), len(v)
+        elif ceilings is None:
+            step *= self.mdp.step_dependent
+            low, high, changes = self.team.run(
+                lambda i, j: backup.greedy_sweep(model, self.adversary(), step, v, lowest, out, policy, i, j)
+            )
+        else:
+            skipping.raise_ceilings(ceilings, model.gamma, v)
+            low, high, changes = self.team.run(
+                lambda i, j: skipping.skipping_sweep(model, self.adversary(), ceilings, v, lowest, out, policy, i, j)
+            )
+        return Residual(low, high, lowest, highest, changes)
 
     def choices(self) -> tuple[Ints, Floats]:
-        return self.policy[:, None], np.ones((len(self.policy), 1))
+        return self.policy[:, None], self._certain
 
     def chain(self, v: Floats) -> Chain:
         rows = self.model.rows
         if self.threat is not None:
             return self.frozen_chain(v)
-        if len(rows.states) == 0 or len(rows.probs) <= sweeps.CACHED_ENTRIES:
+        if len(rows.states) <= CACHED_ENTRIES:  # dense rows, or a small model: as quick to read in place
             return Chain(rows, self._first_rows + self.policy)
-        if self._compact is None or not sweeps.patch(self.model, self.policy, *self._compact):
-            self._compact = self.policy.copy(), *sweeps.freeze(self.model, None, *self.choices(), 0)
+        if self._compact is None or not chains.patch(self.model, self.policy, *self._compact):
+            self._compact = self.policy.copy(), *chains.freeze(self.model, None, *self.choices(), 0)
         return Chain.of(*self._compact[1:])
 
     def spread(self, v: Floats) -> None:
         """Improve ``v`` and ``policy`` in place by Gauss-Seidel sweeps."""
-        sweeps.gauss_seidel(self.model, self.threat, self._stays, v, self.policy, v.min(), self.workspace())
+        gauss_seidel.gauss_seidel(self.model, self.adversary(), self._stays, v, self.policy, v.min())
 
     @cached_property
     def _stays(self) -> Floats:
-        return sweeps.stay_lengths(self.model, self.mdp.n_states) if self.threat is None else _NOTHING
+        if self.threat is not None:  # the adversary decides how long
+            return np.ones(self.mdp.r.size)
+        return gauss_seidel.stay_lengths(self.model, self.mdp.n_states)
 
 
 class Evaluation(Bellman):
@@ -175,14 +196,13 @@ class Evaluation(Bellman):
         """Set ``out = T v``."""
         (actions, weights), step = self.choices(step), step * self.mdp.step_dependent
         if self.own_ball is None:
-            sweeps.policy_sweep(self.model, self.threat, step, actions, weights, v, out, self.workspace())
+            backup.policy_sweep(self.model, self.adversary(), step, actions, weights, v, out)
             return
-        wanted = np.zeros_like(self.mdp.allowed)
+        wanted = np.zeros(self.mdp.r.shape[-2:], dtype=bool)
         np.put_along_axis(wanted, actions, weights > 0, axis=1)
         q = np.where(wanted, self._ask_own_ball(self.own_ball, v, step, wanted), 0)
         out[:] = (weights * np.take_along_axis(q, actions, axis=1)).sum(axis=1)
 
     def apply(self, v: Floats, out: Floats, step: int = 0) -> Residual:
         self.sweep(v, out, step)
-        change = out - v
-        return Residual(float(change.min()), float(change.max()), float(v.min()), float(v.max()), 0)
+        return Residual(*extremes(out - v), *extremes(v), 0)

@@ -1,18 +1,14 @@
-"""Two quick ways to solve ``x = b + gamma K x`` roughly, for a Markov chain ``K`` that mixes fast or slowly."""
+"""The Markov chain that is left when the policy and the adversary are frozen."""
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from thesislib.compiled import kernel
+from thesislib.compiled import kernel, row_kernel
 from thesislib.models.arguments import Floats, Ints
-from thesislib.models.rows import Index, Indices, Rows
-from thesislib.models.worst_rows import row_kernel
-from thesislib.planning.sweeps import dense_dot, expectation, self_loop
-from thesislib.planning.threads import Team
-
-_FORWARDS, _BACKWARDS = np.False_, np.True_  # numba would compile a kernel once for each Python literal
+from thesislib.models.rows import Indices, Rows, state_at
+from thesislib.planning.backup import Adversary, Model
+from thesislib.planning.prefetch import fetch_row
 
 
 class Chain(NamedTuple):
@@ -26,161 +22,59 @@ class Chain(NamedTuple):
         """Return the chain with one row for each state."""
         return cls(Rows.of(starts, states, probs), np.arange(len(starts) - 1))
 
+    @classmethod
+    def from_scipy(cls, K: Any) -> "Chain":
+        """Return the chain of a square CSR array."""
+        return cls.of(K.indptr.astype(np.uint32), K.indices.astype(np.uint32), K.data)
 
-@row_kernel
-def relax(chain: Chain, gamma: float, b: Floats, x: Floats, out: Floats, begin: Index, end: int) -> tuple[float, float]:
-    """Set ``out = b + gamma K x`` from ``begin`` to ``end``. Return the least and the largest change."""
-    low, high, picks_all = math.inf, -math.inf, len(chain.rows.starts) == len(chain.picks) + 1
-    for s in range(np.uint64(begin), np.uint64(end)):
-        value = b[s] + gamma * expectation(chain.rows, s if picks_all else np.uint64(chain.picks[s]), x)
-        out[s], low, high = value, min(low, value - x[s]), max(high, value - x[s])
-    return low, high
-
-
-def iterate(chain: Chain, gamma: float, v: Floats, backed_up: Floats, span: float, goal: float, team: Team) -> bool:
-    """Add to ``v`` the solution for ``b = backed_up - v``, by repeated products, until the changes span only ``goal``.
-
-    The rest of the series is then nearly constant, and is added in closed form. Return whether the chain mixed fast.
-    """
-    if team.size == 1:
-        return _iterate(chain, gamma, v, backed_up, span, goal, None)
-    # Only Python can wake the threads, so the same loop runs uncompiled.
-    return bool(_iterate.py_func(chain, gamma, v, backed_up, span, goal, team))  # type: ignore[attr-defined]
+    def transposed(self) -> "Chain":
+        """Reverse every move of a chain that has one row for each state."""
+        order = np.argsort(self.rows.states, kind="stable")
+        starts = np.append(0, np.bincount(self.rows.states, minlength=len(self.picks)).cumsum()).astype(np.uint32)
+        return self.of(starts, self.rows.owners()[order].astype(np.uint32), self.rows.probs[order])
 
 
 @kernel
-def _iterate(
-    chain: Chain, gamma: float, v: Floats, backed_up: Floats, span: float, goal: float, team: Team | None
-) -> bool:
-    b, x, out = np.empty(len(v)), np.empty(len(v)), np.empty(len(v))
-    _combine(b, backed_up, -1.0, v)
-    _combine(x, backed_up, -1.0, v)
-    low, high, steps, fast = 0.0, span, 0, True
-    while fast and (steps == 0 or high - low > goal):
-        if team is None:
-            low, high = relax(chain, gamma, b, x, out, np.int64(0), len(v))
-        else:
-            low, high = team.run(relax, chain, gamma, b, x, out)
-        x, out, steps = out, x, steps + 1
-        if steps % 8 == 0:
-            fast, span = high - low < 0.55 * span, high - low
-    out.fill(gamma / (1 - gamma) * (low + high) / 2 if fast else 0.0)
-    _combine(x, x, 1.0, out)
-    _combine(v, v, 1.0, x)
-    return fast
-
-
-class _Split(NamedTuple):
-    """``I - gamma K`` as ``D (I - L - U)``: the strict triangles L and U, and the inverse of the diagonal D.
-
-    The triangles of a dense chain are left empty, as reading them in place is quicker.
-    """
-
-    lower: Rows
-    upper: Rows
-    scales: Floats
-    chain: Chain
-    gamma: float
-
-
-@kernel(error_model="numpy")
-def _split(chain: Chain, gamma: float) -> _Split:
-    rows, S, size = chain.rows, len(chain.picks), np.int64(1)
-    for row in chain.picks:
-        size += np.int64(rows.starts[row + 1]) - np.int64(rows.starts[row]) if len(rows.states) else 0
-    lower = Rows(np.zeros(S + 1, np.uint32), np.empty(size, np.uint32), np.empty(size))
-    upper = Rows(np.zeros(S + 1, np.uint32), np.empty(size, np.uint32), np.empty(size))
-    scales, n_lower, n_upper = np.empty(S), np.uint64(0), np.uint64(0)
+def freeze(
+    model: Model, adversary: Adversary | None, actions: Ints, weights: Floats, worst_state: int
+) -> tuple[Indices, Indices, Floats]:
+    """Return the rows of the Markov chain that the policy and the adversary's last answers define."""
+    rows, S, size = model.rows, len(actions), 0
     for s in range(S):
-        row = chain.picks[s]
-        scales[s] = 1 / (1 - gamma * self_loop(rows, row, s))
-        begin, end = np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
-        # Each triangle lists the state nearest to s last, as its value is the last to be ready.
-        for j in range(end - begin if len(rows.states) else np.uint64(0)):
-            rising, falling = begin + j, end - j - np.uint64(1)
-            lower.states[n_lower], lower.probs[n_lower] = rows.states[rising], gamma * scales[s] * rows.probs[rising]
-            upper.states[n_upper], upper.probs[n_upper] = rows.states[falling], gamma * scales[s] * rows.probs[falling]
-            n_lower += np.uint64(np.int64(rows.states[rising]) < s)
-            n_upper += np.uint64(np.int64(rows.states[falling]) > s)
-        lower.starts[s + 1], upper.starts[s + 1] = n_lower, n_upper
-    return _Split(lower, upper, scales, chain, gamma)
-
-
-@kernel(_nrt=False, fastmath={"contract"})
-def _substitute(split: _Split, backwards: np.bool_, b: Floats, x: Floats) -> None:
-    """Set ``x = (I - L)^-1 b``, or ``(I - U)^-1 b`` if ``backwards``. They may be the same array."""
-    triangle, rows, S = split.upper if backwards else split.lower, split.chain.rows, len(x)
-    if len(rows.states) == 0:
-        for i in range(S):
-            s, first = (S - 1 - i, S - i) if backwards else (i, 0)
-            known = dense_dot(rows.probs, np.uint64(rows.starts[split.chain.picks[s]] + first), x[first : first + i])
-            x[s] = b[s] + split.gamma * split.scales[s] * known
-        return
-    for i in range(S):
-        state = np.uint64(S - 1 - i if backwards else i)
-        total = b[state]
-        for k in range(np.uint64(triangle.starts[state]), np.uint64(triangle.starts[state + np.uint64(1)])):
-            total += triangle.probs[k] * x[triangle.states[k]]
-        x[state] = total
-
-
-@kernel(_nrt=False, fastmath={"reassoc", "contract"})
-def _dot(x: Floats, y: Floats) -> float:
-    total = 0.0
-    for i in range(len(x)):
-        total += x[i] * y[i]
-    return total
+        for j in range(actions.shape[1]):
+            row = s * model.n_actions + actions[s, j]
+            size += (np.int64(rows.starts[row + 1]) - np.int64(rows.starts[row]) + 1) * (weights[s, j] > 0)
+    starts, states, probs = np.zeros(S + 1, np.uint32), np.empty(size, np.uint32), np.empty(size)
+    n, one = np.uint64(0), np.uint64(1)
+    for s in range(S):
+        ahead = min(s + 12, S - 1)
+        fetch_row(rows, np.uint64(ahead * model.n_actions + actions[ahead, 0]))
+        for j in range(actions.shape[1]):
+            row, weight = s * model.n_actions + actions[s, j], weights[s, j]
+            if weight == 0:
+                continue
+            begin = kept = np.uint64(rows.starts[row])
+            for k in range(begin, np.uint64(rows.starts[row + 1])):
+                if rows.probs[k] > 0:
+                    states[n] = state_at(rows, begin, k)
+                    probs[n] = weight * (rows.probs[k] if adversary is None else adversary.answers[kept])
+                    n, kept = n + one, kept + one
+            if adversary is not None and adversary.threat.leaves_support:
+                states[n], probs[n] = worst_state, weight * min(adversary.threat.radii[row], 1.0)
+                n += one
+        starts[s + 1] = n
+    return starts, states[:n], probs[:n]
 
 
 @row_kernel
-def _combine(out: Floats, x: Floats, weight: float, y: Floats) -> None:
-    for i in range(len(out)):
-        out[i] = x[i] + weight * y[i]
-
-
-@row_kernel
-def _product(split: _Split, y: Floats, out: Floats, spare: Floats) -> None:
-    """Set ``out = (I - L)^-1 (I - L - U) (I - U)^-1 y``, by Eisenstat's trick, at the cost of one product."""
-    _substitute(split, _BACKWARDS, y, spare)
-    _combine(out, y, -1.0, spare)
-    _substitute(split, _FORWARDS, out, out)
-    _combine(out, out, 1.0, spare)
-
-
-@kernel(error_model="numpy")
-def krylov(chain: Chain, gamma: float, b: Floats, goal: float) -> tuple[Floats, float]:
-    """Solve by BiCGSTAB with a symmetric Gauss-Seidel preconditioner, until the residual has shrunk to ``goal``.
-
-    Return ``x`` and the share of the residual that is left, which may be large or NaN: the method can stall.
-    """
-    split, S = _split(chain, gamma), len(b)
-    residual, unit = np.empty(S), 1e-300  # the squares of a very small or very large b are not floats
-    for s in range(S):
-        unit = max(unit, abs(b[s]))
-    for s in range(S):
-        residual[s] = split.scales[s] * b[s] * (1 / unit)
-    _substitute(split, _FORWARDS, residual, residual)
-    x, shadow, direction = np.zeros(S), residual.copy(), residual.copy()
-    image, second, spare = np.empty(S), np.empty(S), np.empty(S)
-    rho = start = left = _dot(residual, residual)
-    for _ in range(50):
-        if not left > goal * goal * start:
-            break
-        _product(split, direction, image, spare)
-        alpha = rho / _dot(shadow, image)
-        _combine(x, x, alpha, direction)
-        _combine(residual, residual, -alpha, image)
-        left = _dot(residual, residual)
-        if not left > goal * goal * start:
-            break
-        _product(split, residual, second, spare)
-        omega = _dot(second, residual) / _dot(second, second)
-        _combine(x, x, omega, residual)
-        _combine(residual, residual, -omega, second)
-        left, previous, rho = _dot(residual, residual), rho, _dot(shadow, residual)
-        _combine(direction, direction, -omega, image)
-        _combine(direction, residual, rho / previous * alpha / omega, direction)
-    _substitute(split, _BACKWARDS, x, x)
-    for s in range(S):
-        x[s] *= unit
-    return x, math.sqrt(left / start) if start != 0 else 0.0
+def patch(model: Model, policy: Ints, held: Ints, starts: Indices, states: Indices, probs: Floats) -> bool:
+    """Turn the frozen chain of the policy ``held`` into that of ``policy``. Give up if a new row does not fit."""
+    for s in range(len(policy)):
+        if policy[s] != held[s]:
+            row, held[s] = s * model.n_actions + policy[s], policy[s]
+            source, target = np.uint64(model.rows.starts[row]), np.uint64(starts[s])
+            if model.rows.starts[row + 1] - source != starts[s + 1] - target:
+                return False
+            for j in range(starts[s + 1] - target):
+                states[target + j], probs[target + j] = model.rows.states[source + j], model.rows.probs[source + j]
+    return True

@@ -12,7 +12,7 @@ import numpy as np
 from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Index, Rows
-from thesislib.planning.sweeps import EPSILON, NEGLIGIBLE
+from thesislib.planning.backup import EPSILON, NEGLIGIBLE
 
 RESOLUTION = 1e-26
 """Differences below this share of a value count as rounding."""

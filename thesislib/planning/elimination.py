@@ -9,9 +9,11 @@ import numpy as np
 from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Rows
-from thesislib.planning.chains import Chain, krylov, relax
+from thesislib.planning.backup import EPSILON
+from thesislib.planning.chains import Chain
 from thesislib.planning.interrupts import in_background
-from thesislib.planning.sweeps import EPSILON
+from thesislib.planning.krylov import krylov
+from thesislib.planning.products import relax
 
 SMALL = 64
 """Up to this many states, elimination is as quick as anything."""
@@ -21,10 +23,10 @@ FACTORABLE = 1000
 
 
 class System:
-    """One chain's system, for several ``b``. The first method that works is kept, and so are its factors."""
+    """The system of a chain or its transpose, for several ``b``. The first method that works is kept."""
 
-    def __init__(self, chain: Chain, gamma: float, try_krylov: bool = True) -> None:
-        self._methods = _methods(chain, gamma, try_krylov)
+    def __init__(self, chain: Chain, gamma: float, try_krylov: bool = True, transposed: bool = False) -> None:
+        self._methods = _methods(chain, gamma, try_krylov, transposed)
         self._method = next(self._methods)
 
     def solve(self, b: Floats) -> Floats:
@@ -34,14 +36,23 @@ class System:
         return x
 
 
-def _methods(chain: Chain, gamma: float, try_krylov: bool) -> Iterator[Callable[[Floats], Floats | None]]:
-    """Yield ways to solve, cheapest first: Krylov's, the same in a better order of the states, and LU factors."""
+def solve_once(chain: Chain, gamma: float, b: Floats) -> Floats:
+    """Return ``x`` for a chain that is small, or on which Krylov's method has stalled."""
+    if len(b) <= SMALL:
+        return np.asarray(np.linalg.solve(_dense_matrix(chain.rows, gamma), b), dtype=np.float64)
+    return System(chain, gamma, try_krylov=False).solve(b)
+
+
+def _methods(
+    forward: Chain, gamma: float, try_krylov: bool, transposed: bool
+) -> Iterator[Callable[[Floats], Floats | None]]:
+    """Yield ways to solve, cheapest first: Krylov's, the same in a better order, the power series, and LU factors."""
+    chain = forward.transposed() if transposed else forward
     rows, S = chain.rows, len(chain.picks)
     if try_krylov and S > SMALL:
         yield partial(_refine, chain, gamma)
     if S <= SMALL or 20 * len(rows.probs) > S * S:
-        dense = np.bincount(rows.owners() * S + rows.states, rows.probs, S * S).reshape(S, S)
-        solve = partial(np.linalg.solve, np.eye(S) - gamma * dense)
+        solve = partial(np.linalg.solve, _dense_matrix(rows, gamma))
         yield solve if S <= FACTORABLE else in_background(lambda: solve)
         return
     from scipy import sparse
@@ -49,12 +60,34 @@ def _methods(chain: Chain, gamma: float, try_krylov: bool) -> Iterator[Callable[
 
     K = rows.to_scipy(S)
     if S > FACTORABLE:
-        order = _successors_first(rows)
-        ordered = K[order][:, order]
-        chain = Chain.of(ordered.indptr.astype(np.uint32), ordered.indices.astype(np.uint32), ordered.data)
-        yield lambda b: None if (x := _refine(chain, gamma, b[order])) is None else x[order.argsort()]
+        order = _successors_first(forward.rows)
+        ordered = Chain.from_scipy(K[order][:, order])
+        yield lambda b: None if (x := _refine(ordered, gamma, b[order])) is None else x[order.argsort()]
+        if 40 * len(rows.probs) < (1 - gamma) * min(S**3 / 30, 1e10):  # the terms fall below rounding soon enough
+            yield partial(_sum_series, chain, gamma)
     matrix = (sparse.eye_array(S) - gamma * K).tocsc()
     yield splu(matrix).solve if S <= FACTORABLE else in_background(lambda: splu(matrix).solve)
+
+
+@kernel
+def _dense_matrix(rows: Rows, gamma: float) -> Floats:
+    """Return ``I - gamma K``."""
+    S = len(rows.starts) - 1
+    matrix = np.zeros((S, S))
+    for s in range(S):
+        for k in range(np.uint64(rows.starts[s]), np.uint64(rows.starts[s + 1])):
+            matrix[s, rows.states[k]] += rows.probs[k]
+        for t in range(S):
+            matrix[s, t] = (s == t) - gamma * matrix[s, t]
+    return matrix
+
+
+def _sum_series(chain: Chain, gamma: float, b: Floats) -> Floats:
+    x, spare = b.copy(), np.empty(len(b))
+    for _ in range(math.ceil(40 / (1 - gamma))):
+        relax(chain, gamma, b, x, spare, 0, len(b))
+        x, spare = spare, x
+    return x
 
 
 def _refine(chain: Chain, gamma: float, b: Floats) -> Floats | None:

@@ -8,7 +8,6 @@ from thesislib.models.arguments import Floats
 from thesislib.models.mdp import MDP, check_mdp
 from thesislib.models.rows import Rows
 from thesislib.planning.bellman import Evaluation
-from thesislib.planning.chains import Chain
 from thesislib.planning.elimination import System
 
 
@@ -30,12 +29,9 @@ def occupancy(mdp: MDP, policy: ArrayLike) -> Floats:
         return _push_forward(mdp.rows, mdp.step_dependent, mdp.initial, by_step)
     if gamma == 1:
         raise ValueError("an occupancy needs gamma < 1 or a horizon")
-    forward = Evaluation(mdp, None, weights).frozen_chain(np.zeros(S)).rows
-    order = np.argsort(forward.states, kind="stable")
-    starts = np.concatenate([[0], np.bincount(forward.states, minlength=S).cumsum()]).astype(np.uint32)
-    backward = Chain.of(starts, forward.owners()[order].astype(np.uint32), forward.probs[order])
-    states = System(backward, gamma).solve((1 - gamma) * mdp.initial)
-    return np.where(_reachable(forward, mdp.initial), np.maximum(states, 0), 0)[:, None] * weights
+    chain = Evaluation(mdp, None, weights).frozen_chain(np.zeros(S))
+    states = System(chain, gamma, transposed=True).solve((1 - gamma) * mdp.initial)
+    return np.where(_reachable(chain.rows, mdp.initial), np.maximum(states, 0), 0)[:, None] * weights
 
 
 @kernel

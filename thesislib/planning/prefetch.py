@@ -2,10 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
+
+from thesislib.compiled import kernel
+from thesislib.models.rows import Index, Rows
+
+CACHED_ENTRIES = 50_000
+"""A model this small stays in the processor's cache, so its rows may be read in any order."""
 
 
 def prefetch(array: Any, index: Any) -> None:
@@ -25,3 +32,13 @@ def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 type_callable(prefetch)(lambda _: lambda array, index: types.void)
 lower_builtin(prefetch, types.Array, types.Integer)(_emit)
+
+
+@kernel(_nrt=False, forceinline=True)
+def fetch_row(rows: Rows, row: Index) -> None:
+    """Start to load both ends of a row."""
+    begin, end = np.int64(rows.starts[row]), np.int64(rows.starts[row + np.uint64(1)])
+    prefetch(rows.probs, begin)
+    prefetch(rows.probs, end - 1)
+    prefetch(rows.states, begin)
+    prefetch(rows.states, end - 1)

@@ -1,11 +1,13 @@
 """Solving a known model, and evaluating a policy in it."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from thesislib.compiled import job_of_size
 from thesislib.models.arguments import Floats, Ints, check_number
 from thesislib.models.balls import Ball
 from thesislib.models.mdp import MDP, check_mdp
@@ -29,6 +31,8 @@ class Solution:
         At every state, ``value``, the optimum and the true value of ``policy`` differ by at most this much. It includes
         an allowance for rounding, which assumes that the errors in a row's sum do not all point the same way. For the
         total reward, two actions count as equal if changing the last digits of their entries would make them so.
+    method
+        The method that finished the job, such as ``"policy iteration"``.
     q
         ``(S, A)`` or ``(H, S, A)``, with ``-inf`` for an action that is not allowed. Computed on first access.
 
@@ -41,15 +45,17 @@ class Solution:
     value: Floats
     policy: Ints
     error_bound: float
+    method: str
     mdp: MDP = field(repr=False)
     ball: Ball | None = field(repr=False)
 
     @cached_property
     def q(self) -> Floats:
-        operator = Optimality(self.mdp, self.ball)
-        if self.mdp.horizon is None:
-            return operator.q(self.value)
-        return np.stack([operator.q(v, h) for h, v in enumerate(self.value[1:])])
+        with _job(self.mdp):
+            operator = Optimality(self.mdp, self.ball)
+            if self.mdp.horizon is None:
+                return operator.q(self.value)
+            return np.stack([operator.q(v, h) for h, v in enumerate(self.value[1:])])
 
 
 @passing_interrupts()
@@ -71,18 +77,21 @@ def solve(mdp: MDP, ball: Ball | None = None, tol: float | None = None) -> Solut
     (array([10.,  0.]), array([5.263, 0.   ]))
     """
     tol = _check(mdp, ball, tol)
-    if mdp.horizon is not None:
-        value, policy, bound = finite_horizon.optimise(Optimality(mdp, ball), mdp.horizon)
-    elif mdp.gamma < 1:
-        operator = Optimality(mdp, ball)
-        value, bound = fixed_point(operator, tol, start=operator.rewards_of_policy())
-        policy = operator.policy
-    else:
-        from thesislib.planning import total_reward  # it loads SciPy's graph algorithms, which take long to import
+    with _job(mdp):
+        if mdp.horizon is not None:
+            value, policy, bound = finite_horizon.optimise(Optimality(mdp, ball), mdp.horizon)
+            method = "backward induction"
+        elif mdp.gamma < 1:
+            operator = Optimality(mdp, ball)
+            value, bound, method = fixed_point(operator, tol, start=operator.rewards_of_policy())
+            policy = operator.policy
+        else:
+            from thesislib.planning import total_reward  # SciPy's graph algorithms take long to import
 
-        value, policy, bound = total_reward.optimise(mdp)
+            value, policy, bound = total_reward.optimise(mdp)
+            method = "policy iteration"
     _certify(value, bound, tol)
-    return Solution(value, policy, float(bound), mdp, ball)
+    return Solution(value, policy, float(bound), method, mdp, ball)
 
 
 @passing_interrupts()
@@ -97,17 +106,22 @@ def evaluate(mdp: MDP, policy: ArrayLike, ball: Ball | None = None, tol: float |
     (array([2.]), array([4.]))
     """
     tol = _check(mdp, ball, tol)
-    operator = Evaluation(mdp, ball, mdp.check_policy(policy))
-    if mdp.horizon is not None:
-        value, bound = finite_horizon.evaluate(operator, mdp.horizon)
-    elif mdp.gamma < 1:
-        value, bound = fixed_point(operator, tol)
-    else:
-        from thesislib.planning import total_reward
+    with _job(mdp):
+        operator = Evaluation(mdp, ball, mdp.check_policy(policy))
+        if mdp.horizon is not None:
+            value, bound = finite_horizon.evaluate(operator, mdp.horizon)
+        elif mdp.gamma < 1:
+            value, bound, _ = fixed_point(operator, tol)
+        else:
+            from thesislib.planning import total_reward
 
-        value, bound = total_reward.evaluate(operator)
+            value, bound = total_reward.evaluate(operator)
     _certify(value, bound, tol)
     return value
+
+
+def _job(mdp: MDP) -> AbstractContextManager[None]:
+    return job_of_size(len(mdp.packed_rows.probs) * (mdp.horizon or 20))
 
 
 def _check(mdp: MDP, ball: Ball | None, tol: float | None) -> float | None:

@@ -16,11 +16,11 @@ from thesislib.compiled import kernel
 from thesislib.models.arguments import Flags, Floats, Ints
 from thesislib.models.mdp import MDP
 from thesislib.models.rows import Rows
+from thesislib.planning.backup import EPSILON
 from thesislib.planning.bellman import Evaluation
 from thesislib.planning.chains import Chain
 from thesislib.planning.differences import Values, gains, improve
 from thesislib.planning.elimination import System
-from thesislib.planning.sweeps import EPSILON
 
 MAX_MOVES = 1e14
 """A policy whose runs change state more often than this, on average, is beyond floating point."""
@@ -78,11 +78,11 @@ class _Run:
             )
         # The system is that of the moves between different states, among those from which a reward is still to come.
         K = K - sparse.diags_array(K.diagonal())
-        self.rows, self.live = _chain(K).rows, np.isfinite(_distances(K, paying))
+        self.rows, self.live = Chain.from_scipy(K).rows, np.isfinite(_distances(K, paying))
         self.leaving = K.sum(axis=1)[self.live]
         jumps = K[self.live][:, self.live]
         jumps.data /= np.repeat(self.leaving, np.diff(jumps.indptr))
-        self.system = System(_chain(jumps), 1.0) if jumps.nnz else None
+        self.system = System(Chain.from_scipy(jumps), 1.0) if jumps.nnz else None
         self.value = self._refine()
 
     def errors(self) -> Floats:
@@ -160,10 +160,6 @@ def _distances(links: Any, targets: Flags) -> Floats:
     return np.asarray(
         csgraph.dijkstra(links.T.tocsr(), indices=np.flatnonzero(targets), unweighted=True, min_only=True)
     )
-
-
-def _chain(K: Any) -> Chain:
-    return Chain.of(K.indptr.astype(np.uint32), K.indices.astype(np.uint32), K.data)
 
 
 def _rewards(mdp: MDP) -> Floats:
