@@ -54,18 +54,19 @@ Section Mismatch.
 End Mismatch.
 
 (** A greedy action is at most [2 d] worse than the best, at each of [H] steps. *)
-Lemma greedy_loss {S A gamma} (M : mdp S A gamma) Q d :
-  (forall s a, Rabs (Q s a - Q_star M s a) <= d) -> loss M (greedy Q) <= 2 * d / (1 - gamma).
+Lemma greedy_loss {S A gamma} (M : mdp S A gamma) Q choice d :
+  (forall s, Q s (choice s) = maximum (Q s)) ->
+  (forall s a, Rabs (Q s a - Q_star M s a) <= d) -> loss M (pure choice) <= 2 * d / (1 - gamma).
 Proof.
-  intros close. pose proof (fun s a => proj1 (Rabs_le_iff _ _) (close s a)) as near.
+  intros best close. pose proof (fun s a => proj1 (Rabs_le_iff _ _) (close s a)) as near.
   apply maximum_le; intros s.
-  enough (V_star M s <= value M (greedy Q) s + 2 * d / (1 - gamma)) by lra.
-  apply (compare_within (discount_range M) (T_pi_discounts M (greedy Q))).
+  enough (V_star M s <= value M (pure choice) s + 2 * d / (1 - gamma)) by lra.
+  apply (compare_within (discount_range M) (T_pi_discounts M (pure choice))).
   - specialize (near s (first A)). lra.
-  - intros x. rewrite (value_step M (greedy Q) x), V_star_step. unfold T_pi. rewrite !E_greedy.
-    generalize (near x (argmax (Q x))), (near x (argmax (Q_star M x))),
+  - intros x. rewrite (value_step M (pure choice) x), V_star_step. unfold T_pi. rewrite !E_pure.
+    generalize (near x (choice x)), (near x (argmax (Q_star M x))), (best x),
       (argmax_spec (Q x) (argmax (Q_star M x))).
-    rewrite (Q_star_step M x (argmax (Q x))). unfold maximum, backup, Q_value. lra.
+    rewrite (Q_star_step M x (choice x)). unfold maximum, backup, Q_value. lra.
 Qed.
 
 Section Phases.
@@ -114,13 +115,15 @@ Section Phases.
 
   Lemma ppq_likely (phases m : nat) delta (iota := ln (2 * #|K| * phases / delta)) : 0 < delta ->
     0 < phases -> 0 < m ->
-    likely (iid (batch X m) phases) delta (fun batches => loss M (ppq (known X) batches)
+    likely (iid (batch X m) phases) delta (fun batches =>
+      let Q := Q_w (known X) (ppq_parameter (known X) batches) in
+      forall choice, (forall s, Q s (choice s) = maximum (Q s)) -> loss M (pure choice)
       <= 2 * gamma * H ^ 2 * (gamma ^ phases + L * (H * sqrt (iota / (2 * m))) + (L + 1) * xi * H)).
   Proof.
     intros delta_pos phases_pos m_pos. apply (likely_impl (phases_likely phases m iota m_pos)).
     - unfold iota. rewrite exp_neg_ln by positivity. right. field. positivity.
-    - intros batches [-> close]. etransitivity; [apply (greedy_loss M _ _ close) |]. right. unfold H. field.
-      lra.
+    - intros batches [-> close] Q choice best. etransitivity; [apply (greedy_loss M _ _ _ best close) |].
+      right. unfold H. field. lra.
   Qed.
 End Phases.
 
@@ -134,8 +137,9 @@ Proof.
   assert (iota_pos : 0 <= iota) by (apply ln_nonneg; clear_denominators; nra).
   assert (N_eq : INR N = N / (#|K| * phases) * (#|K| * phases)) by (field; lra).
   assert (N_pos : 0 < N) by (rewrite N_eq; positivity).
-  apply Rle_ge, (likely_impl bound); [lra |]. intros batches small. etransitivity; [exact small |].
-  clear bound small. apply Rmult_le_compat; [positivity | positivity | nra |]. monotone.
+  apply Rle_ge, (likely_impl bound); [lra |]. intros batches small Q choice best.
+  etransitivity; [exact (small choice best) |].
+  clear bound small best. apply Rmult_le_compat; [positivity | positivity | nra |]. monotone.
   - rewrite <- exp_neg_ln by exact N_pos. now apply discount_decays.
   - replace (_ * iota / N) with (iota / (N / (#|K| * phases))) by (field; lra).
     apply Rmult_le_compat_l; [easy |]. apply Rinv_le_contravar; lra.
@@ -147,7 +151,8 @@ Example yw_thm_2_witness : exists m : nat,
 Proof.
   destruct (power_of_ten 6) as [m m_eq]. exists m. assert (ten : INR 10 = 10) by (cbn; lra).
   destruct (yw_thm_2 _ _ _ _ linear_lamp 1 0 (1 / 10) 10%nat m lamp_nearly_linear) as [bound _]; try lra.
-  apply Rle_ge, (likely_impl (Rge_le _ _ bound)); [lra |]. intros D small. etransitivity; [exact small |].
+  apply Rle_ge, (likely_impl (Rge_le _ _ bound)); [lra |]. intros D small.
+  etransitivity; [now apply small |].
   set (root := sqrt _). enough (root <= 1 / 100) by lra. apply sqrt_le_of_square; [lra |].
   set (iota := ln _). enough (iota <= INR 10) by (rewrite m_eq; lra). apply ln_le_digits. cbn. lra.
 Qed.
@@ -171,8 +176,10 @@ Section Settled.
     unfold Q, Q_w, backup, M. cbn [known known_gamma known_reward known_weights]. clear. nra.
   Qed.
 
-  Lemma settled_loss : loss M (greedy Q) <= gamma * eta * H ^ 2.
+  Lemma settled_loss choice : (forall s, Q s (choice s) = maximum (Q s)) ->
+    loss M (pure choice) <= gamma * eta * H ^ 2.
   Proof.
+    intros best. set (pi := pure choice).
     pose proof (discount_range M) as gamma_range. set (e := gamma * (eta * (H / 2))).
     assert (e_nonneg : 0 <= e).
     { etransitivity; [apply Rabs_pos | apply (settled_backup (first S) (first A))]. }
@@ -182,11 +189,12 @@ Section Settled.
     { apply (compare_within gamma_range (T_star_discounts M)); [easy |]. intros s. rewrite <- V_star_fixed.
       enough (Rabs (V s - T_star M V s) <= e) by (rewrite Rabs_le_iff in *; lra).
       apply clipped_close; [apply in_range | apply maximum_close, settled_backup]. }
-    assert (near_own : forall s, V s <= value M (greedy Q) s + e / (1 - gamma)).
-    { apply (compare_within gamma_range (T_pi_discounts M (greedy Q))); [easy |]. intros s.
-      change (T_pi M _ (value M _) s) with (E (greedy Q s) (Q_value M (greedy Q) s)). rewrite <- value_step.
-      enough (Rabs (V s - T_pi M (greedy Q) V s) <= e) by (rewrite Rabs_le_iff in *; lra).
-      unfold T_pi. rewrite E_greedy. apply clipped_close; [apply in_range | apply settled_backup]. }
+    assert (near_own : forall s, V s <= value M pi s + e / (1 - gamma)).
+    { apply (compare_within gamma_range (T_pi_discounts M pi)); [easy |]. intros s.
+      change (T_pi M _ (value M _) s) with (E (pi s) (Q_value M pi s)). rewrite <- value_step.
+      enough (Rabs (V s - T_pi M pi V s) <= e) by (rewrite Rabs_le_iff in *; lra).
+      unfold T_pi, pi. rewrite E_pure. apply clipped_close; [apply in_range |]. fold Q. rewrite <- best.
+      apply settled_backup. }
     apply maximum_le; intros s. generalize (near_best s), (near_own s).
     replace (gamma * eta * H ^ 2) with (2 * (e / (1 - gamma))) by (unfold e, H; field; lra). lra.
   Qed.
@@ -212,5 +220,5 @@ Proof.
       all: unfold Q_w; cbn; lra. }
   destruct (book_9_a _ _ _ _ linear_lamp 1 0 w lamp_nearly_linear) as [exact_rows small].
   - intros k. rewrite (E_ext _ _ _ V_eq). destruct k; cbn; lra.
-  - cbn [model linear_lamp] in *. lra.
+  - etransitivity; [now apply small |]. cbn [model linear_lamp] in *. lra.
 Qed.

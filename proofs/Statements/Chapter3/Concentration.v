@@ -11,7 +11,7 @@ Module Statements.
       Rabs (sum log (error next W)) <= sqrt (2 * L * sum log (scatter next W)) + 2 * b * L) history)
     >= 1 - 2 * n * exp (- L).
 
-  (** - The hidden constant is 40. The learner [pi] is arbitrary, and the bound holds after every draw.
+  (** - The hidden constant is 40. [pi] is any deterministic learner, and the bound holds after every draw.
       - [W past] is the vector that the next draw reads, fixed before that draw: see the erratum.
       - The past names the site that is visited, so the weight [u past N] needs no other argument. *)
   Definition lemma_24 : Prop :=

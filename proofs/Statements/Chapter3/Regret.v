@@ -20,7 +20,8 @@ Module Statements.
 
   (** - "Sufficiently large" is [400 <= c_b], and [C_0] is [150000 c_b ^ 2].
       - The adversary [start] sees the whole past, and may draw each first state at random.
-      - The flag [u_ref] is kept for each step, as the proof of Lemma 4 assumes. *)
+      - The flag [u_ref] is kept for each step, as the proof of Lemma 4 assumes.
+      - Here and in the lemmas, ties go to the first action. The thesis names no rule. *)
   Definition theorem_1 : Prop :=
     forall (S A : finite) (H K : nat) (M : mdp S A H) start (c_b delta : R),
     let iota := log_term S A H K delta in

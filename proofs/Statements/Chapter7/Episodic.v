@@ -15,8 +15,8 @@ Definition lemma_21 : Prop :=
       K * d_b h (s, a) / 8 - 5 * sqrt (K * d_b h (s, a) * L) <= #|fst both h s a|) >= 1 - 8 * delta.
 
 (** Lemma 21, with the number of states in the logarithm [L]. "Distributionally equivalent" is read as a
-    coupling of the subsample with an ideal data set, whose counts are drawn before its next states.
-    [1 <= K] gives the logarithm a meaning. *)
+    coupling of the subsample with an ideal data set, whose counts are drawn before its next states. So the
+    counts are "independent" of the next states, not of each other. [1 <= K] gives the logarithm a meaning. *)
 Definition lemma_21r : Prop :=
   forall (S A : finite) (H : nat) (M : mdp S A H) (rho_b : distr S) (pi_b : policy S A) (K : nat) (delta : R),
   let d_b := pair_occupancy M rho_b pi_b in

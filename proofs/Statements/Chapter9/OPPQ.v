@@ -1,4 +1,5 @@
-(** The analysis of optimal phased parametric Q-learning. All the constants are ours. *)
+(** The analysis of optimal phased parametric Q-learning. All the constants are ours.
+    The policy breaks ties by the first action. *)
 From Thesis Require Import Definitions.OPPQEvents.
 
 Module Statements.
