@@ -43,6 +43,15 @@ Section Batch.
   Definition optimal_sum h (F : episodes -> States -> Actions -> R) : episodes -> R :=
     along (fun past _ => E[p ~ d_star h](F past (fst p) (snd p))).
 
+  (** The shape of (B.7) and (B.8), with the last term [extra] and the logarithm [L]. *)
+  Definition reweighting_bound (C_d extra L : R) h (F : episodes -> States -> Actions -> States -> R) data :=
+    let X past e :=
+      let t := at_step h e in
+      C_d * (ratio h (state t) (action t) * F past (state t) (action t) (next_state t)
+             - E[p ~ d_star h](E (kernel M h (fst p) (snd p)) (F past (fst p) (snd p)))) in
+    let v := C_d ^ 2 * C * optimal_sum h (fun past s a => E[x ~ kernel M h s a](F past s a x ^ 2)) data in
+    Rabs (along X data) <= sqrt (8 * v * L) + extra.
+
   (** What a policy loses. *)
   Definition policy_loss (pi : nat -> States -> Actions) : R :=
     E rho (V_star M 1) - E rho (value M (pure pi) 1).

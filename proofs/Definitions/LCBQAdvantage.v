@@ -6,7 +6,7 @@ From Thesis Require Export Definitions.LCBQ.
 Fixpoint last_end (k : nat) : nat :=
   match k with
   | O => O
-  | j.+1 => if Nat.eqb j.+1 (2 * last_end j + 2) then j.+1 else last_end j
+  | j.+1 => let before := last_end j in if Nat.eqb j.+1 (2 * before + 2) then j.+1 else before
   end.
 Definition closes (k : nat) : bool := Nat.eqb k.+1 (2 * last_end k + 2).
 

@@ -130,9 +130,7 @@ Section Learner.
 End Learner.
 
 Theorem shi_lem_7 : Statements.lemma_7.
-Proof.
-  intros B c_b large. apply (from_likely (lcb_safe c_b large)); [generalize delta_range; lra | easy].
-Qed.
+Proof. intros B c_b large. now apply Rle_ge, lcb_safe. Qed.
 
 Theorem shi_lem_8 : Statements.lemma_8.
 Proof.
@@ -140,7 +138,7 @@ Proof.
   assert (0 <= H * C * step_log /\ 0 <= sqrt (H ^ 2 * C * K * step_log)) by positivity. unfold lcb_slack.
   destruct (Rle_dec (30 * H * C * step_log) (K * H)) as [many | few].
   - apply (from_likely (likely_and data_size
-      (likely_and (lcb_safe c_b large) (inherited_root _ up _ many)))); [lra |].
+      (likely_and (as_likely (shi_lem_7 B c_b large)) (inherited_root _ up _ many)))); [lra |].
     intros data (size & [_ low%pessimistic_below]%so_far_now & small) h h_in. specialize (small low h h_in).
     replace (H * C * step_log * (K * H)) with (H ^ 2 * C * K * step_log) in small by ring.
     generalize (deficit_range _ up low (proj2 (next_step h_in))). rewrite size. lra.

@@ -1,6 +1,7 @@
 (** The hypotheses of chapter 4's statements can be met. On the lamp a bad policy loses 1/2, and with enough
     episodes of random play both learners lose at most 1/20. *)
-From Thesis Require Import Proofs.EpisodicExample Proofs.Chapter4.LCBQ Proofs.Chapter4.Theorem3.
+From Thesis Require Import Proofs.EpisodicExample Proofs.Chapter4.LCBQ Proofs.Chapter4.Lemma29.
+From Thesis Require Import Proofs.Chapter4.Theorem3.
 
 Definition lamp_batch (n : nat) (n_pos : (1 <= n)%nat) : batch.
 Proof.

@@ -31,19 +31,21 @@ Module Statements.
         Rabs total <= 4 * sqrt (H / N * C_w ^ 2 * L ^ 2)) data)
     >= 1 - risk.
 
+  (** As printed. [bound] is (B.7) for [F past s a _ := P W], and (B.8) for [F := W]. *)
+  Definition lemma_29 : Prop :=
+    forall (B : batch) (W : nat -> episodes -> States -> Actions -> States -> R) (C_w C_d : R),
+    (forall h past s a x, Rabs (W h past s a x) <= C_w) -> 0 <= C_d ->
+    let bound := reweighting_bound C_d (2 * C_d * C * C_w * step_log) step_log in
+    Pr[data ~ data_law](for_all h in range 1 H,
+      bound h (fun past s a _ => E (kernel M h s a) (W h past s a)) data /\ bound h (W h) data) >= 1 - delta.
+
   (** The repair has [4 H m] for [2 H] in the logarithm, and 6 for 2 in the last term. [bound] is (B.7) for
       [F past s a _ := P W], and (B.8) for [F := W]. *)
   Definition lemma_29r : Prop :=
     forall (B : batch) (W : nat -> episodes -> States -> Actions -> States -> R) (C_w C_d : R) (m : nat),
     (forall h past s a x, Rabs (W h past s a x) <= C_w) -> 0 <= C_d -> 1 <= m -> K <= 2 ^ m ->
     let L := ln (4 * H * m / delta) in
-    let bound h F data :=
-      Rabs (along (fun past e => let t := at_step h e in
-              C_d * (ratio h (state t) (action t) * F past (state t) (action t) (next_state t)
-                     - E[p ~ d_star h](E (kernel M h (fst p) (snd p)) (F past (fst p) (snd p))))) data)
-      <= sqrt (8 * (C_d ^ 2 * C * optimal_sum h (fun past s a =>
-        E[x ~ kernel M h s a](F past s a x ^ 2)) data) * L)
-         + 6 * C_d * C * C_w * L in
+    let bound := reweighting_bound C_d (6 * C_d * C * C_w * L) L in
     Pr[data ~ data_law](for_all h in range 1 H,
       bound h (fun past s a _ => E (kernel M h s a) (W h past s a)) data /\ bound h (W h) data) >= 1 - delta.
 

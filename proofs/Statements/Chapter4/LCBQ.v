@@ -2,7 +2,7 @@
 From Thesis Require Import Definitions.BatchRuns.
 
 Module Statements.
-  (** - "Large enough" is [3 <= c_b], and the risk is [delta / 3] in place of [delta].
+  (** - "Large enough" is [3 <= c_b], and the risk is [delta / 4] in place of [delta].
       - [so_far] ranges over the tables before each episode, and the final ones.
       - The policy is the one that Algorithm 4 records. Section 4.3.1 calls it greedy, which it need not
         be. *)
@@ -13,9 +13,10 @@ Module Statements.
          Rabs (recent H (error (true_row h s a) (fun before => lcb_value c_b before h.+1))
            (pair_log h s a past))
          <= lcb_paid c_b (visit_count h s a past)) /\
-      pessimistic (lcb_value c_b) (lcb_policy c_b) past) data) >= 1 - delta / 3.
+      pessimistic (lcb_value c_b) (lcb_policy c_b) past) data) >= 1 - delta / 4.
 
-  (** The theorem's "large enough" is [3 <= c_b], and the risk is [delta / 3] in place of [delta]. *)
+  (** It keeps Theorem 2's "large enough" constant, as [3 <= c_b]. The risk is [delta / 3] in place of
+      [delta]. *)
   Definition lemma_8 : Prop :=
     forall (B : batch) (c_b : R), 3 <= c_b ->
     Pr[data ~ data_law](for_all h in range 1 H,
