@@ -15,17 +15,11 @@ latex:
     targetname: book.tex
     author: The thesislib contributors \and \normalsize after the work of Laixi Shi, and of Lin F. Yang and Mengdi Wang
 sphinx:
-  recursive_update: true  # or html_theme_options would wipe the theme's other options
+  recursive_update: true  # or a table below would wipe the options that Jupyter Book puts in it
   extra_extensions:
-    - sphinx_proof
-    - sphinx.ext.autodoc
-    - sphinx.ext.mathjax
     - sphinx.ext.napoleon
     - thesislib.book.extension
   config:
-    html_theme_options: {navbar_persistent: []}  # or there are two search boxes, and the menu is dead on phones
-    html_context: {default_mode: light}  # or every page logs an error
-    html_show_search_summary: false  # search.js gives the excerpts
     html_use_index: false
     copybutton_exclude: .linenos, .gp, .go  # prompts and outputs
     html_static_path: [vendor]
@@ -36,14 +30,11 @@ sphinx:
       options:  # screen readers get MathML; MathJax's own speech needs a worker, which a page on disk cannot start
         enableMenu: false
         menuOptions: {settings: {assistiveMml: true, enrich: false, speech: false, braille: false}}
-    nb_render_markdown_format: myst  # for maths in Markdown outputs
-    smartquotes: false  # or an apostrophe in a title strips that page's lemma numbers in the PDF
     bibtex_reference_style: author_year
     autodoc_typehints: none
     autodoc_preserve_defaults: true
     napoleon_use_param: false  # or a text that two parameters share is printed twice
     napoleon_attr_annotations: false  # the docstrings give shapes, which say more than the types
-    numfig_format: {figure: "Figure %s"}
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     latex_use_xindy: false
@@ -59,4 +50,3 @@ sphinx:
         \newcommand{\DUrolek}[1]{\textbf{#1}}\newcommand{\DUrolec}[1]{\textcolor{gray}{#1}}
         \renewenvironment{leftbar}{\def\FrameCommand{{\color{gray}\vrule width 1.5pt}\hspace{8pt}}%
           \MakeFramed{\advance\hsize-\width\FrameRestore}}{\endMakeFramed}
-    suppress_warnings: [myst.domains, mystnb.unknown_mime_type]

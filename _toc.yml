@@ -108,6 +108,7 @@ parts:
       - file: chapters/reference/library
       - file: chapters/reference/building-blocks
       - file: chapters/reference/command-line
+      - file: chapters/reference/own-paper
       - file: chapters/reference/checks
       - file: chapters/reference/scaling
       - file: chapters/reference/performance

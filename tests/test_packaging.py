@@ -1,5 +1,6 @@
 """The library as a user installs it: outside the checkout, and without the book's dependencies."""
 
+import html
 import json
 import os
 import re
@@ -20,7 +21,7 @@ BOOK_ONLY = ["sympy", "z3", "matplotlib", "sphinx", "mpmath", "flint", "IPython"
 
 def run(command, folder, **variables):
     done = subprocess.run(command, cwd=folder, env={**os.environ, **variables}, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
@@ -39,9 +40,8 @@ def test_binder_gets_a_python_that_the_package_allows():
     assert (ROOT / "runtime.txt").read_text() == f"python-{least}\n"
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_solves_a_model_and_certifies_a_log(route, tmp_path):
-    source, site, absent = tmp_path / "source", tmp_path / "site", tmp_path / "absent"
+def install(route, tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT / "thesislib", source / "thesislib", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
@@ -53,7 +53,28 @@ def test_an_installed_copy_solves_a_model_and_certifies_a_log(route, tmp_path):
             run(["git", *command.split()], source)
         package = f"git+{source.as_uri()}"
     run([*PIP, "install", *OFFLINE, "--no-compile", "--target", site, package], tmp_path)
+    return site
 
+
+def test_an_installed_copy_checks_another_paper_and_builds_its_book(tmp_path):
+    site, book = install("wheel", tmp_path), shutil.copytree(ROOT / "examples/own-book", tmp_path / "book")
+    tools, alone = Path(sys.executable).parent, dict(PYTHONPATH=str(site))
+    assert run([sys.executable, "-c", "import thesislib; print(thesislib.__file__)"], book, **alone).startswith(
+        str(site)
+    )
+    assert "2 passed" in run([tools / "pytest"], book, **alone)
+    run([tools / "jupyter-book", "build", book, "--warningiserror", "--nitpick"], tmp_path, **alone)
+    claims = json.loads((book / "_build/html/claims.json").read_bytes())
+    assert [(claim["name"], claim["level"], claim["verdict"]) for claim in claims] == [
+        ("Lemma 3", "tested", "holds"),
+        ("Corollary 4", "tested", "repaired"),
+    ]
+    assert "Smith's paper: what matters" in html.unescape((book / "_build/html/errata.html").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_copy_solves_a_model_and_certifies_a_log(route, tmp_path):
+    site, absent = install(route, tmp_path), tmp_path / "absent"
     (installed,) = distributions(path=[str(site)])
     assert not {re.split(r"[^\w]", need)[0] for need in installed.requires if "extra" not in need} & set(BOOK_ONLY)
     assert (site / "thesislib/py.typed").exists() and (site / "thesislib/__init__.pyi").exists()

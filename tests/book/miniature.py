@@ -37,7 +37,7 @@ CELLS = {
 
 def write_book(root):
     (root / PAGE).parent.mkdir(parents=True)
-    for name in ("_config.yml", "pyproject.toml", "chapters/references.bib"):
+    for name in ("_config.yml", "book.toml", "pyproject.toml", "chapters/references.bib"):
         shutil.copy(ROOT / name, root / name)
     shutil.copytree(ROOT / "vendor", root / "vendor")
     (root / "_toc.yml").write_text("format: jb-book\nroot: chapters/intro\nchapters:\n- file: chapters/03-small/page\n")

@@ -34,7 +34,8 @@ def square(x, c=1):
 def stored_outputs():
     bundles = []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("thesislib.evidence.records.publish", bundles.append)
+        patch.setattr("IPython.get_ipython", object)  # as if in a notebook
+        patch.setattr("IPython.display.publish_display_data", bundles.append)
         refute("shi-lem-1", square, at=dict(x=2), printed="Any size.", summary="", weight="corner", survives="All.")
         search("shi-lem-1r", square, grid(x=[0.5]), mutants=[Mutant(c=0.4)], scope="a half")
     return [new_output("display_data", bundle) for bundle in bundles]

@@ -1,13 +1,15 @@
 import pytest
+from miniature import ROOT
 
 from thesislib.book.consistency import faults
-from thesislib.book.errata import errata
 from thesislib.book.harvest import Harvest
 from thesislib.book.ledger import Ledger
-from thesislib.book.myst import verdict_words
-from thesislib.book.pages import counts
+from thesislib.book.pages.errata import errata
+from thesislib.book.pages.generated import counts
+from thesislib.book.pages.myst import verdict_words
 from thesislib.evidence import erratum, proviso, refute, statement
-from thesislib.evidence.records import Shown, emit_check
+from thesislib.evidence.catalogue import read_catalogue
+from thesislib.evidence.checks.records import Shown, emit_check
 
 A, B = "shi-lem-13", "shi-lem-14"
 PAGE = "chapters/05-x/y"
@@ -29,7 +31,8 @@ def coq(claim, role="proved", uses=(), outdated=False):
 
 def ledger(*shown, boxes=(A, A + "r", B)):
     records = [{"page": PAGE, "anchor": f"a{i}", **item.record} for i, item in enumerate(shown)]
-    return Ledger(Harvest({label: {"title": "", "page": PAGE, "text": "Let $N\\ge 2$."} for label in boxes}, records))
+    stated = {label: {"title": "", "page": PAGE, "text": "Let $N\\ge 2$."} for label in boxes}
+    return Ledger(Harvest(stated, records, catalogue=read_catalogue(ROOT)))
 
 
 def status(*shown, **boxes):

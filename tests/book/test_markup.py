@@ -26,6 +26,7 @@ def with_text(root, text):
 @pytest.fixture(scope="module")
 def targets(tmp_path_factory):
     root = with_text(tmp_path_factory.mktemp("book"), "$$\nx \\tag{B.12a}\n$$")
+    (root / "chapters/03-small/works.md").write_text("# Works\n\n```{bibliography}\n```\n")
     return targets_of(harvest(root), root)
 
 

@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Max, Min, Rational, sqrt
 
-from thesislib.evidence import order
-from thesislib.evidence.order import dominated
-from thesislib.evidence.order_terms import typeset
+from thesislib.evidence.order.decision import dominated
+from thesislib.evidence.order.terms import typeset
 
 S, A, H, K, T, iota, sigma = sympy.symbols("S A H K T iota sigma", positive=True)
 SIZES = [(1, S), (1, A), (1, H), (1, iota)]
@@ -110,10 +109,9 @@ def test_two_symbols_with_one_name_are_refused():
         dominated(H, H**2, [(1, sympy.Symbol("H", positive=True, integer=True))])
 
 
-def test_too_many_cases_are_refused(monkeypatch):
-    monkeypatch.setattr(order, "MAX_PROGRAMS", 5)
-    product = (1 + S) * (1 + A) * (1 + H)
-    with pytest.raises(ValueError, match="over 5 linear programs"):
+def test_too_many_cases_are_refused():
+    product = sympy.prod(1 + x + x**2 + x**3 + 1 / x + 1 / x**2 for x in sympy.symbols("x:6", positive=True))
+    with pytest.raises(ValueError, match="over 1000 linear programs"):
         dominated(product, product)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from thesislib.coq.__main__ import check, store
 from thesislib.coq.audit import audit
-from thesislib.coq.kernel import recheck
+from thesislib.coq.kernel import ask, other_axioms, recheck
 from thesislib.coq.project import AuditError, Project
 from thesislib.coq.record import outdated, read_records, sealed, write_record
 
@@ -77,10 +77,15 @@ def test_the_audit_refuses(escape, tmp_path):
         audit(toy(tmp_path, **changes))
 
 
-def test_the_kernel_finds_an_admitted_proof_without_help_from_the_text(tmp_path, monkeypatch):
-    monkeypatch.setattr("thesislib.coq.audit.broken_rules", lambda *_: [])
-    with pytest.raises(AuditError, match=r"assume Toy\.shi_lem_1"):
-        audit(toy(tmp_path, **ESCAPES["admitted"][0]))
+def test_the_kernel_finds_an_admitted_proof_without_help_from_the_text(tmp_path):
+    project = toy(tmp_path, **ESCAPES["admitted"][0])
+    answers = ask(project, list(project.sources.values()), ["Thesis.Proofs.Toy.shi_lem_1"], [])
+    assert list(other_axioms(answers)) == ["Toy.shi_lem_1"]
+
+
+def test_any_sources_theorem_is_recorded(tmp_path):
+    proofs, witness = (text.replace("shi_lem_1", "smith_cor_2_1") for text in (PROOF, WITNESS))
+    assert audit(toy(tmp_path, proofs, witness))["smith-cor-2-1"]["proved"]["theorem"] == "smith_cor_2_1"
 
 
 def test_the_record_holds_the_statement_its_links_and_the_nearest_theorems_in_the_term(tmp_path):

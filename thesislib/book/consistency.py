@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from thesislib.book.catalogue import STATEMENTS, original
 from thesislib.book.ledger import WHOLE, Ledger, cited_by
+from thesislib.evidence.labels import STATEMENT, original
 from thesislib.evidence.output import Record
 
 
@@ -28,8 +28,9 @@ def _outdated(name: str) -> str:
 
 def _labels(ledger: Ledger, record: Record) -> Iterator[str]:
     for label in [record["claim"], *cited_by(record)]:
-        if re.match("(shi|yw)-(thm|lem|prop|fact)-", label) and original(label) not in STATEMENTS:
-            yield f"{label}: the sources have no such statement"
+        if STATEMENT.fullmatch(label) and original(label) not in ledger.statements:
+            listed = "book.toml lists" if ledger.catalogue.statements else "the boxes hold"
+            yield f"{label}: {listed} no such statement"
         if ledger.true_version(label) != label != original(record["claim"]):
             yield f"{record['claim']} uses {label}, which is false as printed; use {label}r"
 
@@ -47,9 +48,9 @@ def _check(ledger: Ledger, check: Record) -> Iterator[str]:
     label, declared = check["claim"], ledger.declared_parts(check["claim"])
     if not set(check["parts"] or [WHOLE]) <= set(declared):
         yield f"a check covers {check['parts']}, but {label} declares {declared}"
-    if check["level"] == "proved" and (label in ledger.boxes or original(label) in STATEMENTS):
+    if check["level"] == "proved" and (label in ledger.boxes or original(label) in ledger.statements):
         yield f"a check calls {label} proved, which only a theorem in proofs/ can do"
-    if original(label) in STATEMENTS and not ledger.box_of(label):
+    if original(label) in ledger.statements and not ledger.box_of(label):
         yield f"{label} is checked, but no box states it"
     if label != original(label) and not ledger.errata(original(label), "false"):
         yield f"{original(label)} has a repair, but no counterexample"

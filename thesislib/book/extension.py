@@ -11,19 +11,20 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from thesislib.book.consistency import faults
-from thesislib.book.coq_text import CoqCode
-from thesislib.book.downloads import write_notebook_scripts
-from thesislib.book.examples import add_imports
 from thesislib.book.harvest import harvest
 from thesislib.book.ledger import Ledger
 from thesislib.book.links import Target, link_faults, roles, targets_of
 from thesislib.book.markup import directives, map_markdown, markup_faults
-from thesislib.book.notebooks import dress
-from thesislib.book.numbering import name_facts, number_for_latex, renumber
-from thesislib.book.pages import fill
-from thesislib.book.paper import fit_to_paper
-from thesislib.book.punctuation import bind_punctuation
-from thesislib.book.search import add_scripts, index_page, write_excerpts
+from thesislib.book.pages.coq_text import CoqCode
+from thesislib.book.pages.generated import fill
+from thesislib.book.pages.notebooks import dress
+from thesislib.book.site.downloads import write_notebook_scripts
+from thesislib.book.site.examples import add_imports
+from thesislib.book.site.numbering import name_facts, number_for_latex, renumber
+from thesislib.book.site.paper import fit_to_paper
+from thesislib.book.site.punctuation import bind_punctuation
+from thesislib.book.site.search import add_scripts, index_page, write_excerpts
+from thesislib.evidence.catalogue import enter_book
 
 logger = logging.getLogger(__name__)
 _ledgers: dict[Path, Ledger] = {}
@@ -31,16 +32,25 @@ _targets: dict[Path, dict[str, Target]] = {}
 
 
 def configure(app: Sphinx, config: Any) -> None:
-    """Add the style sheet, and the launch buttons once the repository's address is known."""
+    """Set what the pages rely on, and add the launch buttons once the repository's address is known."""
+    enter_book(app.srcdir)
+    config.nb_render_markdown_format = "myst"  # for maths in Markdown outputs
+    config.smartquotes = False  # or an apostrophe in a title strips that page's lemma numbers in the PDF
+    config.suppress_warnings = [*config.suppress_warnings, "myst.domains", "mystnb.unknown_mime_type"]
+    config.numfig_format = {**config.numfig_format, "figure": "Figure %s"}
+    config.html_show_search_summary = False  # search.js gives the excerpts
+    config.html_context.setdefault("default_mode", "light")  # or every page logs an error
+    config.html_theme_options["navbar_persistent"] = []  # or there are two search boxes, and phones get a dead menu
     static = Path(__file__).with_name("static")
     config.html_static_path.append(str(static))
     config.html_favicon = str(static / "icon.svg")
     if repository := os.environ.get("GITHUB_REPOSITORY"):
         options = config.html_theme_options
         install = f'%pip install "thesislib[book] @ git+https://github.com/{repository}"'
-        options["extra_footer"] = (
-            f"<p>Colab opens a notebook alone, so first run <code>{html.escape(install)}</code> there.</p>"
-        )
+        if (app.srcdir / "thesislib").is_dir():  # another book's repository does not hold the library
+            options["extra_footer"] = (
+                f"<p>Colab opens a notebook alone, so first run <code>{html.escape(install)}</code> there.</p>"
+            )
         options.update(repository_url=f"https://github.com/{repository}", use_repository_button=True)
         options["launch_buttons"].update(
             colab_url="https://colab.research.google.com",
@@ -104,6 +114,8 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], d
 def setup(app: Sphinx) -> dict[str, bool]:
     """Register the hooks. A late priority runs after Sphinx's own."""
     gc.set_threshold(100_000)  # or the collector spends much of the build rescanning the pages' trees
+    for needed in ("sphinx_proof", "sphinx.ext.autodoc", "sphinx.ext.mathjax"):
+        app.setup_extension(needed)
     app.connect("config-inited", configure)
     app.connect("builder-inited", use_every_core)
     app.connect("env-get-outdated", read_ledger)

@@ -10,6 +10,7 @@ from typing import Any
 
 from thesislib.book.markup import directives
 from thesislib.coq.record import outdated, read_records
+from thesislib.evidence.catalogue import Catalogue, read_catalogue
 from thesislib.evidence.output import MIME, Record
 
 BOX = re.compile(
@@ -29,6 +30,8 @@ class Harvest:
     figures: dict[str, str] = field(default_factory=dict)
     headings: dict[str, str] = field(default_factory=dict)  # of each page, and the one above each anchor
     definitions: dict[str, Record] = field(default_factory=dict)  # Coq's, by file
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    generated: set[str] = field(default_factory=set)  # the parts that some page asks for, such as "errata"
 
 
 def chapter_of(page: str) -> int | None:
@@ -50,11 +53,19 @@ def claim_outputs(notebook: dict[str, Any], page: str) -> Iterator[tuple[str, di
                 )
 
 
+def pages_of(root: Path, suffix: str) -> list[str]:
+    """Return the pages with a suffix in the order of the contents, and then any that a chapter has not listed yet."""
+    listed = re.findall(r"^[ -]*(?:root|file|glob): *['\"]?([^'\"\s]+)", (root / "_toc.yml").read_text("utf-8"), re.M)
+    paths = [
+        path for name in [*listed, "chapters/*/*"] for path in sorted(root.glob(name.removesuffix(suffix) + suffix))
+    ]
+    return list(dict.fromkeys(path.relative_to(root).with_suffix("").as_posix() for path in paths))
+
+
 def harvest(root: Path) -> Harvest:
-    """Read all the notebooks in the folders of ``root/chapters``, in the order of the contents."""
-    found, labels, contents = Harvest(), list[str](), (root / "_toc.yml").read_text(encoding="utf-8")
-    pages = [path.relative_to(root).with_suffix("").as_posix() for path in root.glob("chapters/*/*.ipynb")]
-    for page in sorted(pages, key=lambda page: (contents.find(page + "\n"), page)):
+    """Read the catalogue, the notebooks and, if the book has proofs, their record."""
+    found, labels = Harvest(catalogue=read_catalogue(root)), list[str]()
+    for page in pages_of(root, ".ipynb"):
         notebook = json.loads((root / f"{page}.ipynb").read_bytes())
         prose = "\n".join("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "markdown")
         prose = directives(prose)
@@ -77,6 +88,8 @@ def harvest(root: Path) -> Harvest:
     # Sphinx misses these when it reads the two pages in different processes.
     if repeated := [label for label, count in Counter(labels).items() if count > 1]:
         raise ValueError(f"these labels are defined more than once: {', '.join(repeated)}")
+    for path in (root / f"{page}{suffix}" for suffix in (".md", ".ipynb") for page in pages_of(root, suffix)):
+        found.generated.update(re.findall(r"<!-- ([\w-]+) -->", path.read_text(encoding="utf-8")))
     _add_proofs(found, root / "proofs")
     return found
 

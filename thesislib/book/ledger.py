@@ -1,15 +1,14 @@
 """The rules that turn the notebooks' records, and Coq's, into a verdict and a level for each statement."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 
-from thesislib.book.catalogue import STATEMENTS, original
 from thesislib.book.harvest import Harvest, chapter_of
-from thesislib.evidence.labels import name_of
+from thesislib.evidence.checks.records import LEVELS
+from thesislib.evidence.labels import STATEMENT, name_of, original
 from thesislib.evidence.output import Record
-from thesislib.evidence.records import LEVELS
 
 _RANK = {level: rank for rank, level in enumerate([*LEVELS, None])}
 WHOLE = ""  # the one part of a statement that declares none
@@ -30,6 +29,13 @@ def cited_by(record: Record) -> list[str]:
     return [*record.get("uses", []), *(step["uses"] for step in record.get("steps", []) if step["uses"])]
 
 
+def _statements_met(found: Harvest) -> dict[str, int | None]:
+    """A book that lists no statements has those that its pages state or check."""
+    pages = [(label, box["page"]) for label, box in found.boxes.items()]
+    pages += [(record["claim"], record["page"] or "") for record in found.records]
+    return {original(label): chapter_of(page) for label, page in pages if STATEMENT.fullmatch(label)}
+
+
 class Ledger:
     """One entry for each of the sources' statements, and for each other claim that has a record.
 
@@ -38,11 +44,12 @@ class Ledger:
 
     def __init__(self, found: Harvest) -> None:
         self.boxes, self.records, self.definitions = found.boxes, found.records, found.definitions
-        self.headings = found.headings
+        self.headings, self.catalogue, self.generated = found.headings, found.catalogue, found.generated
+        self.statements: Mapping[str, int | None] = found.catalogue.statements or _statements_met(found)
         self._about: dict[tuple[str, str], list[Record]] = defaultdict(list)
         for record in found.records:
             self._about[record["claim"], record["kind"]].append(record)
-        labels = dict.fromkeys([*STATEMENTS, *(original(record["claim"]) for record in found.records)])
+        labels = dict.fromkeys([*self.statements, *(original(record["claim"]) for record in found.records)])
         uses = {label: self._uses(label) for label in labels}
         try:
             order, self.circle = list(TopologicalSorter(uses).static_order()), list[str]()
@@ -56,7 +63,7 @@ class Ledger:
 
     def claims(self) -> list[Record]:
         """Return the content of ``claims.json``."""
-        return [self.entries[label] for label in STATEMENTS]
+        return [self.entries[label] for label in self.statements]
 
     def about(self, label: str, kind: str) -> list[Record]:
         """Return the records of one kind about exactly this label."""
@@ -68,12 +75,12 @@ class Ledger:
 
     def box_of(self, label: str) -> str | None:
         """Return the label of the box to which a reference leads. A repair may stand for the printed statement."""
-        repair = [label + "r"] * (label in STATEMENTS)
+        repair = [label + "r"] * (label in self.statements)
         return next((version for version in [label, *repair] if version in self.boxes), None)
 
     def true_version(self, label: str) -> str:
         """Return the label of the statement that the book stands by: the repair, if the printed one is false."""
-        return label + "r" if label in STATEMENTS and self.errata(label, "false") else label
+        return label + "r" if label in self.statements and self.errata(label, "false") else label
 
     def theorem(self, label: str) -> Record | None:
         """Return Coq's record of a statement's true version, if a page shows that version and has a run of it."""
@@ -86,7 +93,7 @@ class Ledger:
     def declared_parts(self, label: str) -> list[str]:
         """Return the parts that each need a check."""
         declared = [part for record in self._about[label, "statement"] for part in record["declared"]]
-        if not declared and original(label) not in STATEMENTS:
+        if not declared and original(label) not in self.statements:
             declared = [part for check in self._about[label, "check"] for part in check["parts"] or [WHOLE]]
         return list(dict.fromkeys(declared)) or [WHOLE]
 
@@ -104,7 +111,7 @@ class Ledger:
         refuted, provisos = self.errata(label, "false"), self.errata(label, "proviso")
         checks = [self._capped(check, uses) for version in (label, repair) for check in self._about[version, "check"]]
         parts = self._part_levels(label, checks)
-        if label in STATEMENTS and refuted:
+        if label in self.statements and refuted:
             replaced = {part for record in refuted for part in record["parts"] or parts}
             parts = {part: level for part, level in parts.items() if part not in replaced}
             parts |= {f"repair {part}".strip(): level for part, level in self._part_levels(repair, checks).items()}
@@ -118,10 +125,10 @@ class Ledger:
             "claim": label,
             "name": name_of(label),
             "title": box.get("title", ""),
-            "chapter": STATEMENTS.get(label) or chapter_of(page or ""),
+            "chapter": self.statements.get(label) or chapter_of(page or ""),
             "page": page,
-            "uses": [other for other in uses if other in STATEMENTS],
-            "also_uses": [other for other in uses if other not in STATEMENTS],
+            "uses": [other for other in uses if other in self.statements],
+            "also_uses": [other for other in uses if other not in self.statements],
             "verdict": "unchecked" if not level else "repaired" if refuted else "proviso" if provisos else "holds",
             "level": level,
             "reconstructed": any(record["reconstructed"] for record in declarations),
@@ -136,12 +143,12 @@ class Ledger:
     def _capped(self, check: Record, uses: list[str]) -> Record:
         """An argument is no stronger than what it uses. It was also run whole, so it stays at least ``tested``."""
         earned = check["level"]
-        if earned == "proved" and (check["claim"] in self.boxes or original(check["claim"]) in STATEMENTS):
+        if earned == "proved" and (check["claim"] in self.boxes or original(check["claim"]) in self.statements):
             earned = "argued"  # only Coq ties a proof to what a box says
         level, rests_on = earned, []
         if "steps" in check:
             # Definitions and algorithms have no level, and cap nothing.
-            checkable = [other for other in uses if other in STATEMENTS or other.startswith("book-")]
+            checkable = [other for other in uses if other in self.statements or other.startswith("book-")]
             levels = {other: self.entries.get(other, {}).get("level") for other in checkable}
             level = strongest(["tested", weakest([earned, *levels.values()])])
             rests_on = [other for other in levels if level != earned and _RANK[levels[other]] > _RANK[earned]]

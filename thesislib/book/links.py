@@ -14,12 +14,14 @@ from pathlib import Path
 import nbformat
 from pybtex.database import parse_file
 
-from thesislib.book.catalogue import original
-from thesislib.book.harvest import Harvest, harvest
+from thesislib.book.harvest import Harvest, harvest, pages_of
 from thesislib.book.markup import CODE, outside_code
-from thesislib.evidence.labels import figure_name, name_of, number_of
+from thesislib.evidence.labels import KINDS, PREFIX, figure_name, name_of, number_of, original
 
-LINK = re.compile(r"\[(?P<text>[^][]*)\]\((?P<path>[\w./-]*)#(?P<label>(?:shi|yw|book|fig|cite)-[\w-]+)\)")
+LINK = re.compile(
+    r"\[(?P<text>[^][]*)\]\((?P<path>[\w./-]*)#"
+    rf"(?P<label>(?:book|fig|cite|{PREFIX}-(?:{'|'.join(KINDS)}))-[\w-]+)\)"
+)
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,16 @@ def targets_of(found: Harvest, root: Path) -> dict[str, Target]:
         targets[label] = Target(f"{page}.ipynb", {f"({number_of(label)})": f"{{eq}}`{label}`"})
     for label, page in found.figures.items():
         targets[label] = Target(f"{page}.ipynb", {figure_name(label): f"{{numref}}`{label}`"})
-    for key, entry in parse_file(root / "chapters/references.bib").entries.items():
+    listing = [
+        f"{page}.md" for page in pages_of(root, ".md") if b"{bibliography}" in (root / f"{page}.md").read_bytes()
+    ]
+    files = [*root.glob("*.bib"), *root.glob("chapters/*.bib")] if listing else []
+    for key, entry in (item for file in files for item in parse_file(file).entries.items()):
         names = [" ".join(author.prelast_names + author.last_names) for author in entry.persons["author"]]
         authors = re.sub("[{}]", "", " and ".join(names) if len(names) < 3 else f"{names[0]} et al.")
         year = entry.fields["year"]
         roles = {f"{authors} ({year})": f"{{cite:t}}`{key}`", f"{authors}, {year}": f"{{cite:alp}}`{key}`"}
-        targets[f"cite-{key}"] = Target("chapters/reference/bibliography.md", roles)
+        targets[f"cite-{key}"] = Target(listing[0], roles)
     return targets
 
 
@@ -107,4 +113,5 @@ def _path(target: Target, page: str) -> str:
 
 
 if __name__ == "__main__":
-    complete_notebooks(Path(), [Path(name) for name in sys.argv[1:]] or sorted(Path().glob("chapters/*/*.ipynb")))
+    named = sys.argv[1:] or [f"{page}.ipynb" for page in pages_of(Path(), ".ipynb")]
+    complete_notebooks(Path(), [Path(name) for name in named])

@@ -23,7 +23,7 @@ _OWN_KINDS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Ass
 _UNREAD = {
     r"\{(prf:\w+|eq|numref|ref|doc|cite:\w+)\}`.*|^ *(:::|```)+\{.*|\$\$ +\([\w-]+\)$": "Jupyter would show this raw",
     r"^ *</?(div|details)\b.*": "this box or fold lacks a part, or a blank line",
-    r"\\tag\b.*": r"a number looks like \tag{5.40}, \tag{B.12a}, \tag{YW-6} or \tag{5.a}, and ends its formula",
+    r"\\tag\b.*": r"a number looks like \tag{5.40}, \tag{B.12a} or \tag{5.a}, and ends its formula",
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thesislib.book.harvest import harvest
 from thesislib.book.ledger import Ledger
-from thesislib.book.pages import counts
+from thesislib.book.pages.generated import counts
 from thesislib.evidence.output import MIME
 
 FIGURE = "fig-cost-of-robustness"

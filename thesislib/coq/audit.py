@@ -9,13 +9,15 @@ from thesislib.coq.excerpts import definitions, excerpt
 from thesislib.coq.project import AuditError, Name, Project, Source
 from thesislib.coq.record import Record, sealed
 from thesislib.coq.rules import broken_rules
+from thesislib.evidence.labels import KINDS
 
+_SOURCE = rf"[a-z][a-z0-9]*_(?:{'|'.join(KINDS)})_(?:[a-z]_?)?\d"
 HEADING = re.compile(
     r"\b(?:Theorem|Lemma|Corollary|Proposition|Fact|Example)\s+"
-    r"(?P<name>(?P<stem>(?:shi|yw|book)_\w+?)(?:_(?P<role>refuted|witness))?)(?![\w'])"
+    rf"(?P<name>(?P<stem>book_\w+?|{_SOURCE}\w*?)(?:_(?P<role>refuted|witness))?)(?![\w'])"
     r"(?P<type>\s*:\s*~?\s*[\w.]*\bStatements\.\w+\s*\.\s)?"
 )
-NUMBERED = re.compile(r"(?:shi|yw)_(?:thm|lem|prop|fact)_\d+r?|book_(?:\d+|[a-z])_[a-z]")
+NUMBERED = re.compile(r"[a-z][a-z0-9]*_(?:thm|lem|prop|cor|fact)_\d+r?|book_(?:\d+|[a-z])_[a-z]")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 Pickle names a function and forgets its body, so a cache keyed on a pickle goes stale. Here the user's functions,
 classes and modules count by their loaded content, and a library's by its name and version. File names and line numbers
-do not count, so a digest survives a restart and an edit elsewhere in the file.
+do not count, so a digest survives a restart and an edit elsewhere in the file. A hash of cloudpickle's bytes, or
+Dask's token, survives no such edit, and misses one in a module that the user imports.
 """
 
 import copy

@@ -26,7 +26,7 @@ def find_anchors(features: Floats) -> Ints:
     rest, picked = np.ascontiguousarray((features / _scales(features)).reshape(-1, K).T), []
     for found in range(K):
         lengths = np.einsum("kp,kp->p", rest, rest)
-        # The first of the near ties, so that rounding does not decide.
+        # The first of the near ties, so that rounding does not decide, as it does in LAPACK's pivoted QR.
         pair = int(np.argmax(lengths >= (1 - 1e-12) * lengths.max()))
         if lengths[pair] <= MAX_CONDITION**-2:
             raise ValueError(

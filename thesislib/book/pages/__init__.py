@@ -1,0 +1,1 @@
+"""What the ledger adds to pages before Sphinx reads them: badges, folds, tables, errata and graphs."""

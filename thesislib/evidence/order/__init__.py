@@ -1,0 +1,1 @@
+"""The order calculus, which decides inequalities up to constants."""
