@@ -77,4 +77,5 @@ def _state_that_gives(words: Words) -> NDArray[Any]:
     tempered = state
     for _ in range(4):
         state = tempered ^ ((state << 7) & 0x9D2C5680)
-    return state ^ (state >> 11) ^ (state >> 22)
+    state ^= (state >> 11) ^ (state >> 22)
+    return state
