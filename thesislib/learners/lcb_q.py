@@ -19,7 +19,7 @@ def lcb_q(data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayL
     """Learn a policy, and a lower bound on its value, from K episodes in their order: the thesis's Algorithm 4.
 
     The n-th visit to (h, s, a) pays the penalty ``c_b * sqrt(H**3 * iota**2 / n)``, with iota = log(S A K H / delta).
-    If the episodes are independent and each (h, s, a) has a fixed reward, then ``c_b >= 1.7`` makes ``.value`` a lower
+    If the episodes are independent and each (h, s, a) has a fixed reward, then ``c_b >= 3`` makes ``.value`` a lower
     bound on the value of ``.policy`` with probability 1 - delta (Lemma 7). Time is O(K H A) and memory O(H S A).
 
     Parameters
