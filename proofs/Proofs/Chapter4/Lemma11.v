@@ -158,7 +158,7 @@ Theorem shi_lem_11 : Statements.lemma_11.
 Proof.
   intros B c_b c_a large c_a_large. pose proof (adv_rising c_b) as up. generalize delta_range, H_ge_1; intros.
   pose proof (likely_and data_size (likely_and (as_likely (shi_lem_30 B c_b large))
-    (as_likely (shi_lem_10 B c_b large)))) as safe.
+    (adv_policy_safe c_b large))) as safe.
   destruct (Rlt_dec SAT 2) as [tiny | size%Rnot_lt_le].
   - apply (from_likely safe); [lra |]. intros data (_ & covered & _) h h_in.
     generalize (adv_deficit_step c_b large h data h_in covered). replace h with H.

@@ -280,7 +280,7 @@ End Sums.
 Theorem shi_lem_12 : Statements.lemma_12.
 Proof.
   intros B c_b c_a large c_a_nonneg size SC. pose proof (adv_rising c_b) as up.
-  apply (from_likely (likely_and data_size (likely_and (as_likely (shi_lem_10 B c_b large))
+  apply (from_likely (likely_and data_size (likely_and (adv_policy_safe c_b large)
     (likely_and (as_likely (book_4_a B size))
     (union_bound (range 1 H) _ _ (fun h h_in => spreads_le c_b h h_in size)))))).
   { rewrite sum_const, size_range. generalize delta_range. lapply (step_budget size 6 (7 * iota));

@@ -213,30 +213,32 @@ Qed.
 
 Theorem shi_lem_28 : Statements.lemma_28.
 Proof.
-  intros B W b risk bounded risk_range L.
-  assert (W_range : forall h past before x, - b <= W h past before x <= b) by (intros; now apply Rabs_le_iff).
-  assert (b_nonneg : 0 <= b) by (generalize (W_range 0%nat [] [] (first States)); lra).
-  assert (cases : (forall h past before x y, W h past before x = W h past before y) \/ 0 < b /\ 2 <= SAT).
+  intros B b risk W bounded risk_range L.
+  assert (W_range : forall h s a past before x, - b <= W h s a past before x <= b)
+    by (intros; now apply Rabs_le_iff).
+  assert (b_nonneg : 0 <= b)
+    by (generalize (W_range 0%nat (first States) (first Actions) [] [] (first States)); lra).
+  assert (cases : (forall h s a past before x y, W h s a past before x = W h s a past before y) \/
+                  0 < b /\ 2 <= SAT).
   { destruct (Rlt_dec #|States| 2) as [few | many]; [left; intros; f_equal; now apply one_element |].
-    destruct b_nonneg; [right; generalize SAT_large; lra | left; intros h past before x y].
-    generalize (W_range h past before x), (W_range h past before y). lra. }
+    destruct b_nonneg; [right; generalize SAT_large; lra | left; intros h s a past before x y].
+    generalize (W_range h s a past before x), (W_range h s a past before y). lra. }
   destruct cases as [flat | [b_pos size]].
   { apply Rle_ge, likely_always; [lra |]. intros data. apply so_far_iff; intros _ read _ h _ s a N _.
     cbv zeta.
     rewrite (along_ext _ (fun _ _ => 0)), along_const, Rmult_0_r, Rabs_R0; [positivity |]. intros past e.
-    rewrite (E_ext _ _ _ (fun x => flat h past _ x (next_state (at_step h e)))), E_const.
+    rewrite (E_ext _ _ _ (fun x => flat h s a past _ x (next_state (at_step h e)))), E_const.
     destruct (passes h s a e); ring. }
   assert (L_large : ln 2 <= L) by (apply ln_le; [| clear_denominators]; lra). pose proof ln_2_range as half.
   eapply from_likely.
   - apply all_sites; intros h h_in s a. eapply on_data, (always_all (range 1 K)); intros N [N_pos _]%in_range.
-    exact (always_and (pair_hoeffding h s a h_in (W h) b N (L + ln 2) 1 b_pos ltac:(lra) N_pos ltac:(lra)
-      (W_range h))
-                      (pair_hoeffding h s a h_in (W h) b N (L + ln 2) (-1) b_pos ltac:(lra) N_pos ltac:(lra)
-                        (W_range h))).
+    pose proof (fun z sign => pair_hoeffding h s a h_in (W h s a) b N (L + ln 2) z b_pos ltac:(lra) N_pos sign
+      (W_range h s a)) as side.
+    exact (always_and (side 1 ltac:(lra)) (side (-1) ltac:(lra))).
   - unfold L. rewrite sum_const, size_range, <- ln_mult, exp_neg_ln by positivity. right. field. positivity.
   - intros data held. apply so_far_iff; intros later read split h h_in s a N N_in.
     destruct (so_far_at (proj2 (held h h_in s a)) (ex_intro _ later split) N N_in) as [above below].
-    assert (sharp : Rabs (fading_noise h s a (W h) N read) <= 2 * b * sqrt (H * (L + ln 2) / N))
+    assert (sharp : Rabs (fading_noise h s a (W h s a) N read) <= 2 * b * sqrt (H * (L + ln 2) / N))
       by (apply Rabs_le_iff; lra).
     split; [exact sharp | etransitivity; [exact sharp |]]. apply in_range, proj1 in N_in.
     rewrite root_times by lra. apply root_le; [lra |].

@@ -264,11 +264,11 @@ Section Learner.
   Lemma adv_pessimistic data :
     so_far (fun past => for_all h in range 1 H, capped V h past -> noise_paid c_b V h past) data ->
     so_far (fun past => for_all h in range 1 H, capped V h past -> charges_cover h past) data ->
-    pessimistic V (adv_policy c_b) data.
+    forall pi, (forall h s, adv_Q (cell_before c_b h s (pi h s) data) = V data h s) ->
+    pessimistic V (fun _ => pi) data.
   Proof.
-    intros first second. pose proof (adv_rising c_b) as up. apply (pessimism _ up); intros h h_in small s.
-    change (V data h s) with (adv_Q (cell_before c_b h s (adv_policy c_b data h s) data)).
-    generalize (adv_policy c_b data h s) as a.
+    intros first second pi best. pose proof (adv_rising c_b) as up.
+    apply (pessimism _ up); intros h h_in small s. rewrite <- best. generalize (pi h s) as a. clear best.
     intros a. induction data as [| e past IH]; [apply (backup_rises _ up h s _ (precedes_refl [])) |].
     pose proof (precedes_cons e _ _ (precedes_refl past)) as before.
     destruct first as [paid first], second as [covered second].
@@ -309,7 +309,8 @@ Proof.
   { generalize delta_range. lra. }
   intros data [first second]. apply (so_far_lift second); intros past before covered h h_in.
   apply (so_far_now _ _ covered h h_in), (below_capped _ (adv_rising c_b)); [| easy].
-  exact (pessimistic_below _ (adv_pessimistic c_b past (so_far_before first before) covered)).
+  exact (pessimistic_below _ (adv_pessimistic c_b past (so_far_before first before) covered
+    (adv_policy c_b past) (fun _ _ => eq_refl))).
 Qed.
 
 Theorem shi_lem_10 : Statements.lemma_10.
@@ -320,4 +321,11 @@ Proof.
   intros data [first second]. apply (so_far_lift second); intros past before covered.
   apply (adv_pessimistic c_b past (so_far_before first before)). revert covered. apply so_far_impl.
   unfold charges_cover. auto.
+Qed.
+
+Lemma adv_policy_safe {B : batch} c_b : 5000 <= c_b ->
+  likely data_law (delta / 8) (so_far (pessimistic (adv_value c_b) (adv_policy c_b))).
+Proof.
+  intros large. apply (likely_impl (as_likely (shi_lem_10 B c_b large))); [lra |]. intros data.
+  apply so_far_impl. intros past safe. now apply (safe (adv_policy c_b past)).
 Qed.

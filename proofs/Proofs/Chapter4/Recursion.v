@@ -219,12 +219,12 @@ Section Hoeffding.
     likely data_law (delta / 2 ^ j) (so_far (fun past => for_all h in range 1 H, capped V h past ->
       noise_paid h past)).
   Proof.
-    intros c_b_large. pose (W h past (_ : list (transition States Actions)) x :=
+    intros c_b_large. pose (W h (_ : States) (_ : Actions) past (_ : list (transition States Actions)) x :=
       Rmin (V past h.+1 x) H - H / 2).
     assert (1 <= 2 ^ j) by (apply pow_R1_Rle; lra). pose proof delta_range. pose proof H_ge_1.
-    eapply likely_impl; [eapply (likely_and data_size), as_likely, (shi_lem_28 B W (H / 2) (delta / 2 ^ j))
+    eapply likely_impl; [eapply (likely_and data_size), as_likely, (shi_lem_28 B (H / 2) (delta / 2 ^ j) W)
       | lra |].
-    { intros h past before x. apply Rabs_le_iff. generalize (risen V up h.+1 x (precedes_refl past)).
+    { intros h s a past before x. apply Rabs_le_iff. generalize (risen V up h.+1 x (precedes_refl past)).
       unfold W, Rmin. destruct (Rle_dec _ _); lra. }
     { split; [positivity | clear_denominators; lra]. }
     intros data [length held]. apply (so_far_lift held); intros past before near%so_far_now h h_in small s a.

@@ -51,12 +51,13 @@ End Terms.
 Theorem shi_thm_3 : Statements.theorem_3.
 Proof.
   intros B c_b large T. pose proof delta_range. destruct (Rlt_dec SAT 2) as [tiny | size%Rnot_lt_le].
-  { apply Rle_ge, likely_always; [lra |]. intros data. rewrite loss_one_action by easy. unfold T. positivity.
-    }
+  { apply Rle_ge, likely_always; [lra |]. intros data pi _. rewrite loss_one_action by easy.
+    unfold T. positivity. }
   apply (from_likely (likely_and data_size (likely_and (as_likely (shi_lem_10 B c_b large))
     (likely_and (as_likely (shi_lem_11 B c_b (60 * c_b) large (Rle_refl _)))
                 (as_likely (shi_lem_12 B c_b (60 * c_b) large ltac:(lra) size)))))); [lra |].
-  intros data (length & safe%so_far_now & recursion & first & second & third).
+  intros data (length & safe%so_far_now & recursion & first & second & third) pi best.
+  specialize (safe pi best).
   pose proof (adv_rising c_b) as up.
   destruct (worst_step (fun h => deficit (adv_value c_b) h data) H some_steps) as
     (j & [j_in _]%next_step & worst).

@@ -24,8 +24,8 @@ Proof. unfold SAT. cbn. lra. Qed.
 Example shi_lem_27_witness := shi_lem_27 2%nat (1 / 2) (1 / 10) ltac:(cbn; lra) ltac:(lra) ltac:(lra).
 
 Example shi_lem_28_witness :=
-  shi_lem_28 once (fun _ _ _ (x : two) => if x then 1 else -1) 1 (1 / 10)
-    ltac:(intros h past before [|]; apply Rabs_le_iff; lra) ltac:(lra).
+  shi_lem_28 once 1 (1 / 10) (fun _ _ _ _ _ (x : two) => if x then 1 else -1)
+    ltac:(intros h s a past before [|]; apply Rabs_le_iff; lra) ltac:(lra).
 
 Example shi_lem_29r_witness :=
   shi_lem_29r once (fun _ _ _ _ (x : two) => if x then 1 else -1) 1 1 1%nat
@@ -74,8 +74,8 @@ Proof.
   destruct long_batch as (n & n_pos & size & short). exists n, n_pos. intros B. fold B in short.
   replace (9 / 10) with (1 - delta) by (cbn; lra).
   apply (from_likely (as_likely (shi_thm_3 B 5000 (Rle_refl _)))); [lra |].
-  intros data small. etransitivity; [exact small |]. assert (iota ^ 5 <= 180 ^ 5 /\ iota ^ 4 <= 180 ^ 4)
-    by (split; monotone).
+  intros data small. etransitivity; [now apply small |].
+  assert (iota ^ 5 <= 180 ^ 5 /\ iota ^ 4 <= 180 ^ 4) by (split; monotone).
   transitivity (4 * 10 ^ 7 * 5000 ^ 2 * (1 / 10 ^ 17 + 1 / 10 ^ 17)); [| lra].
   apply Rmult_le_compat_l; [lra |].
   apply Rplus_le_compat; [apply sqrt_le_of_square; [lra |] |]; cbn -[iota pow]; rewrite size; lra.

@@ -12,10 +12,12 @@ Module Statements.
       data) >= 1 - delta / 16.
 
   (** "Large enough" is [5000 <= c_b], and the risk is [delta / 8] in place of [delta]. [so_far] ranges over
-      the tables before each episode, and the final ones. *)
+      the tables before each episode, and the final ones. Ties may be broken in any way. *)
   Definition lemma_10 : Prop :=
     forall (B : batch) (c_b : R), 5000 <= c_b ->
-    Pr[data ~ data_law](so_far (pessimistic (adv_value c_b) (adv_policy c_b)) data) >= 1 - delta / 8.
+    Pr[data ~ data_law](so_far (fun past =>
+      forall pi, (forall h s, adv_Q (cell_before c_b h s (pi h s) past) = adv_value c_b past h s) ->
+      pessimistic (adv_value c_b) (fun _ => pi) past) data) >= 1 - delta / 8.
 
   (** "Large enough" is [5000 <= c_b] and [60 c_b <= c_a], and the risk is [delta / 3] in place of [delta].
       One event serves all steps. *)
@@ -44,11 +46,14 @@ Module Statements.
     >= 1 - delta / 3.
 
   (** "Large enough" is [5000 <= c_b], and [c_g] is [4 * 10 ^ 7 * c_b ^ 2]. It holds for every number of
-      episodes, whether or not they fill the last epoch. *)
+      episodes, whether or not they fill the last epoch. Ties may be broken in any way; [adv_policy] is one
+      such output. *)
   Definition theorem_3 : Prop :=
     forall (B : batch) (c_b : R), 5000 <= c_b ->
     let T := K * H in
-    Pr[data ~ data_law](policy_loss (adv_policy c_b data)
+    Pr[data ~ data_law](
+      forall pi, (forall h s, adv_Q (cell_before c_b h s (pi h s) data) = adv_value c_b data h s) ->
+      policy_loss pi
       <= 4 * 10 ^ 7 * c_b ^ 2 * (sqrt (H ^ 4 * #|States| * C * iota ^ 5 / T)
         + H ^ 5 * #|States| * C * iota ^ 4 / T))
     >= 1 - delta.

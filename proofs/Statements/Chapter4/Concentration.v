@@ -11,18 +11,18 @@ Module Statements.
       p / Rmax N 1 <= 8 * L / n /\ (n * p >= 8 * L -> N >= n * p / (8 * L)) /\
       (n * p >= L -> N <= exp 2 * (n * p)) /\ (n * p <= 2 * L -> N <= 2 * exp 2 * L)) >= 1 - 4 * risk.
 
-  (** - [W h past before] is the vector that step [h] reads. It may depend on the earlier episodes, and on the
-        transitions [before] step [h] of this one.
+  (** - [W h s a past before] is the vector that step [h] reads. It may depend on that step's state and
+        action, on the earlier episodes, and on the transitions [before] step [h] of this one.
       - The second bound is the printed one, with the constant 4. The first is sharper.
       - It holds for every [N] from 1 on, and not only from [H] on. [risk] is the lemma's own delta. *)
   Definition lemma_28 : Prop :=
-    forall (B : batch) (W : nat -> episodes -> list (transition States Actions) -> States -> R) (C_w risk :
-      R),
-    (forall h past before x, Rabs (W h past before x) <= C_w) -> 0 < risk < 1 ->
+    forall (B : batch) (C_w risk : R),
+    forall W : nat -> States -> Actions -> episodes -> list (transition States Actions) -> States -> R,
+    (forall h s a past before x, Rabs (W h s a past before x) <= C_w) -> 0 < risk < 1 ->
     let L := ln (SAT / risk) in
     Pr[data ~ data_law](so_far (fun read => for_all h in range 1 H, forall s a, for_all N in range 1 K,
       let total := along (fun past e =>
-        let w := W h past (firstn (pred h) e) in
+        let w := W h s a past (firstn (pred h) e) in
         if passes h s a e
         then eta_weight H (visit_count h s a past).+1 N *
           (w (next_state (at_step h e)) - E (kernel M h s a) w)

@@ -31,7 +31,8 @@ Module Statements.
       <= 130 * c_b * (H ^ 2 * #|States| * C * iota + sqrt (H ^ 5 * #|States| * C * K * iota ^ 3)))
     >= 1 - delta / 3.
 
-  (** "Large enough" is [3 <= c_b], and [c_a] is [400 c_b]. *)
+  (** "Large enough" is [3 <= c_b], and [c_a] is [400 c_b]. Here and in the lemmas, ties go to the first
+      action. The thesis names no rule. *)
   Definition theorem_2 : Prop :=
     forall (B : batch) (c_b : R), 3 <= c_b ->
     let T := K * H in
