@@ -15,7 +15,7 @@ Section Training.
   Lemma split_app (late early : list X) :
     training (length early) (late ++ early) = early /\ held_out (length early) (late ++ early) = late.
   Proof.
-    unfold training, held_out. replace (length (late ++ early) - _)%nat with (length late).
+    clear next. unfold training, held_out. replace (length (late ++ early) - _)%nat with (length late).
     - induction late as [| x late IH]; cbn; intuition congruence.
     - rewrite app_length. lia.
   Qed.
