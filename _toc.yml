@@ -93,6 +93,7 @@ parts:
         sections:
           - file: chapters/10-your-own-data/estimate
           - file: chapters/10-your-own-data/method
+          - file: chapters/10-your-own-data/gain
           - file: chapters/10-your-own-data/tasks
           - file: chapters/10-your-own-data/limits
   - caption: Reference

@@ -39,6 +39,15 @@ def test_json_has_the_fields_and_values_of_python(answer):
     assert len({answer(CERTIFY)["seed"] for _ in range(3)}) > 1
 
 
+def test_gain_answers_as_python_does_and_its_policy_loads_back(answer):
+    command = CERTIFY.replace("certify", "gain") + " --rounds 8 --allowed machine-allowed.csv"
+    fields, allowed = answer(f"{command} --policy new.csv"), tl.read_allowed("machine-allowed.csv")
+    settings = dict(gamma=0.9, returns=(-20, 100), order="any", rounds=8, allowed=allowed, seed=fields["seed"])
+    result = tl.certify_gain("machine-log.csv", **settings)
+    assert fields == vars(result) | {"returns": [-20, 100]}
+    assert tl.read_policy("new.csv") == result.policy
+
+
 def test_certify_takes_a_horizon_and_allowed_actions(answer):
     fields = answer(f"{CERTIFY} --seed 0 --horizon 2 --allowed machine-allowed.csv")
     best = tl.solve(tl.read_model("machine.csv").mdp(0.9, horizon=2)).value[0, 1]

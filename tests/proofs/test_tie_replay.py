@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from thesislib import Log
+from thesislib import Log, certify_gain
+from thesislib.certificates import gain
 from thesislib.certificates.bound import running_bound
 from thesislib.certificates.replay import replay, throws
 from thesislib.logs.log import UNKNOWN
@@ -10,6 +11,15 @@ from thesislib.logs.objective import Objective
 
 pytestmark = pytest.mark.coq
 LABELS, OFFSET, LEVEL = ("0", "1"), 3.0, 0.04
+
+
+class Spy:
+    def __init__(self, function):
+        self.function, self.calls = function, []
+
+    def __call__(self, *arguments):
+        self.calls.append((arguments, self.function(*arguments)))
+        return self.calls[-1][1]
 
 
 def random_log(rng, episodes=120):
@@ -47,3 +57,26 @@ def test_the_theorems_replay_is_the_librarys(tie, chances, gamma, horizon):
     assert_allclose(scores, ours, rtol=0, atol=1e-12)
     assert_allclose(lower, -10 + running_bound(ours + 10, OFFSET, LEVEL).max(), rtol=1e-10)
     assert_allclose(upper, 20 - running_bound(20 - objective.best_case_returns(log), OFFSET, LEVEL)[-1], rtol=1e-10)
+
+
+@pytest.mark.parametrize("horizon", [None, 4])
+def test_the_theorems_certificate_of_gain_is_the_librarys(tie, monkeypatch, horizon):
+    spies = {name: Spy(getattr(gain, name)) for name in ("play_round", "set_wager", "pool")}
+    for name, spy in spies.items():
+        monkeypatch.setattr(gain, name, spy)
+    log = random_log(np.random.default_rng(0))
+    found = certify_gain(log, gamma=0.9, horizon=horizon, returns=(-10, 20), order="any", rounds=4, seed=0)
+
+    rounds = []
+    for ((_, dealt, entry, dice, _), played), (_, wager) in zip(spies["play_round"].calls, spies["set_wager"].calls):
+        episodes, edges = episodes_of(dealt, throws(dealt, dice)), played.policy.table(dealt).cumsum(axis=1)
+        sizes = entry.pilot, entry.first - entry.pilot, entry.walkers
+        rounds.append([episodes, edges, *sizes, wager.par, wager.temperature])
+    margins, wealth, chances = tie("Gain")(rounds, 0.9, horizon or 0, -10.0, 20.0, found.gain)
+
+    [((our_margins, *_), (_, shares))] = spies["pool"].calls
+    assert_allclose(margins, our_margins, rtol=1e-10)
+    assert_allclose(chances, shares, atol=1e-10)
+    assert 4 / 0.05 <= wealth < 4 / 0.05 * (1 + 1e-6)
+    rounds[0][3] += 1
+    assert abs(tie("Gain")(rounds, 0.9, horizon or 0, -10.0, 20.0, found.gain)[0][0] - margins[0]) > 1e-3

@@ -7,18 +7,16 @@ from typing import Any, Literal, TypedDict
 import numpy as np
 
 from thesislib.certificates import caveats
+from thesislib.certificates.inputs import Candidates, Inputs
 from thesislib.certificates.report import certificate_report
 from thesislib.certificates.splitting import shuffle_seed, split_log
-from thesislib.certificates.trials import Candidates, Trial, behaviour_bound, run_trials
+from thesislib.certificates.trials import Trial, behaviour_bound, run_trials
 from thesislib.compiled import job_of_size
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
 from thesislib.logs.log import Log
-from thesislib.logs.objective import Objective
 from thesislib.logs.policy import Policy
-from thesislib.logs.reading import read_log
-from thesislib.models.arguments import Ints, Seed, check_floats, check_number
-from thesislib.tables.allowed import allowed_table, check_allowed, check_size
-from thesislib.tables.labels import sorted_labels
+from thesislib.models.arguments import Ints, Seed
+from thesislib.tables.allowed import allowed_table
 from thesislib.tables.sources import Source
 
 SHORTAGES_SHOWN = 5
@@ -176,22 +174,10 @@ def certify(
     >>> result.lower > result.behaviour_upper
     True
     """
-    if gamma is None and horizon is None:
-        raise ValueError("give gamma, horizon or both")
-    low, high = check_floats("returns", returns, (2,)).tolist()
-    objective = Objective(1.0 if gamma is None else gamma, low, high, horizon)
-    delta = check_number("delta", delta, 0, 1, "()")
-    if candidates is not None and not (isinstance(candidates, Mapping) and candidates):
-        raise ValueError("candidates must map names to policies or learners, such as {'mine': {'low': 'wait'}}")
-    log = log if isinstance(log, Log) else read_log(log)
-
-    progress("checking the log")
-    check_size(log.states, log.actions)
-    objective.check(log)
+    given = Inputs.checked(log, gamma, returns, horizon, delta, allowed, candidates, progress)
+    log, objective, delta, states, mask = given.log, given.objective, given.delta, given.states, given.allowed
     S, A = len(log.states), len(log.actions)
     visits = np.bincount(log.state * A + log.action, minlength=S * A).reshape(S, A)
-    states = [log.states[s] for s in np.flatnonzero(log.reached)]
-    mask = None if allowed is None else check_allowed(allowed, states, log.actions)
 
     warnings, seed = caveats.warnings(log, objective, order, mask), shuffle_seed(seed)
     derived = log.derived
@@ -202,9 +188,7 @@ def certify(
         trials.sort(key=lambda trial: -trial.lower)
         best, upper = trials[0], behaviour_bound(log, splits[-1], objective, sum(part.delta for part in splits))
 
-    listed = sorted_labels({*states, *(mask or ()), *best.policy})
-    learned_from = log.fingerprint if callable(tried[best.name]) else ""
-    policy = Policy({state: best.policy.choice(state) for state in listed}, None, best.policy.fallback, learned_from)
+    policy = given.standing_alone(best.policy, learned=callable(tried[best.name]))
     counts = dict(zip(log.states, (visits * (policy.table(log)[:, :A] > 0)).sum(axis=1).tolist()))
     return Certificate(
         policy=policy,
@@ -227,7 +211,7 @@ def certify(
         rows=len(log.state),
         gamma=float(objective.gamma),
         horizon=None if horizon is None else int(horizon),
-        returns=(low, high),
+        returns=(objective.low, objective.high),
         order=order,
         delta=delta,
         seed=seed if order == "any" or any(trial.policy.randomised for trial in trials) else None,

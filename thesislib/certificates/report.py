@@ -27,18 +27,32 @@ def certificate_report(result: "Certificate") -> Report:
     return report
 
 
-def add_verdict(report: Report, result: "Certificate") -> None:
-    """Add the verdict, the bounds and any warnings."""
-    if result.improved:
-        gain = rounded(result.lower - result.behaviour_upper, ROUND_FLOOR)
-        report.paragraph(f"Certified improvement of at least {gain} over the average logged behaviour.", strong=True)
+def confidence(delta: float) -> str:
+    """Write 1 - delta as a percentage, with no rounding."""
+    return f"{(100 - 100 * Decimal(repr(delta))).normalize():f}%"
+
+
+def setting(gamma: float, horizon: int | None) -> str:
+    """Say what counts as a return."""
+    return f"gamma {gamma:g}" + ("" if horizon is None else f", horizon {horizon}")
+
+
+def add_headline(report: Report, gain: float) -> None:
+    """Say whether a guaranteed gain is an improvement."""
+    if gain > 0:
+        least = rounded(gain, ROUND_FLOOR)
+        report.paragraph(f"Certified improvement of at least {least} over the average logged behaviour.", strong=True)
     else:
         report.paragraph("No certified improvement over the logged behaviour.", strong=True)
         report.paragraph("The policy may well be better, but this log gives no guarantee of it.")
-    horizon = "" if result.horizon is None else f", horizon {result.horizon}"
-    confidence = f"{(100 - 100 * Decimal(repr(result.delta))).normalize():f}%"
+
+
+def add_verdict(report: Report, result: "Certificate") -> None:
+    """Add the verdict, the bounds and any warnings."""
+    add_headline(report, result.lower - result.behaviour_upper)
     report.bullets(
-        f"With probability at least {confidence}, the expected return (gamma {result.gamma:g}{horizon})",
+        f"With probability at least {confidence(result.delta)}, the expected return "
+        f"({setting(result.gamma, result.horizon)})",
         [
             f"of the policy below is at least {rounded(result.lower, ROUND_FLOOR)}",
             f"of the logged behaviour is at most {rounded(result.behaviour_upper, ROUND_CEILING)}",

@@ -1,18 +1,18 @@
 """Fit candidates on one split's training episodes, and bound each by replay on the rest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numba
 import numpy as np
 
 from thesislib.certificates.bound import OFFSETS, choose_offset, running_bound
+from thesislib.certificates.inputs import Candidates, fit
 from thesislib.certificates.replay import Walkers, replay
 from thesislib.certificates.splitting import Split
-from thesislib.logs.candidates import Learner
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
 from thesislib.logs.policy import Policy
@@ -26,7 +26,6 @@ ROWS_FOR_THREADS = 200_000
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Candidates = Mapping[str, Learner | Mapping[Any, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +94,7 @@ def _finalists(
     policies: dict[str, Policy] = {}
     for name, candidate in candidates.items():
         progress(f"fitting {name} on {split.size:,} episodes")
-        given = candidate(training) if callable(candidate) else candidate
-        policy = Policy.of(given, log, allowed, f"candidate {name!r}", training.log.actions[0])
-        if policy.learned_from == log.fingerprint:
-            raise ValueError(f"candidate {name!r} was learned from this log, so it cannot be certified on it again")
-        if callable(candidate):
-            policy.learned_from = log.fingerprint
+        policy = fit(name, candidate, training, log, allowed)
         if policy not in policies.values():
             policies[name] = policy
 

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
@@ -19,6 +20,15 @@ bound on the logged behaviour's, and whether that proves an improvement.
 
 example:
   thesislib certify examples/machine-log.csv --gamma 0.9 --returns -20 100 --order any"""
+
+GAIN = f"""\
+Learn a policy from logged episodes, and print a lower bound on its gain over the logged behaviour.
+It often needs fewer episodes than certify, but bounds neither value alone. Choose one in advance.
+
+{LOG}
+
+example:
+  thesislib gain examples/machine-log.csv --gamma 0.9 --returns -20 100 --order any"""
 
 ESTIMATE = f"""\
 Estimate the expected return of the logged behaviour and, if asked, of a policy and its gain.
@@ -38,6 +48,11 @@ MODEL is a table with one row for each outcome, and the columns
 examples:
   thesislib solve examples/machine.csv --gamma 0.9
   thesislib solve examples/machine.csv --gamma 0.9 --ball kl 0.1"""
+
+ORDERS = {
+    "any": "the behaviour did not learn, and the number of episodes did not depend on how they went",
+    "started": "episodes are listed as they began, so the behaviour may learn and you may rerun as more are appended",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -71,35 +86,17 @@ def build_parser() -> argparse.ArgumentParser:
     certify = commands.add_parser("certify", help="a policy and a guaranteed value from a log", description=CERTIFY)
     _add_log(certify)
     _add_problem(certify)
-    add = certify.add_argument_group("the guarantee").add_argument
-    add(
-        "--returns",
-        nargs=2,
-        type=float,
-        required=True,
-        metavar=("LO", "HI"),
-        help="a range, with LO <= 0 <= HI, that holds the discounted sum of every possible run of rewards; "
-        "take it from the task, never from the log",
-    )
-    add(
-        "--order",
-        choices=["any", "started"],
-        required=True,
-        help="any: the behaviour did not learn, and the number of episodes did not depend on how they went; "
-        "started: episodes are listed as they began, so the behaviour may learn and you may rerun as more are appended",
-    )
-    add("--delta", type=float, default=0.05, help="the probability that a bound is false (default: 0.05)")
-    add(
-        "--candidate",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="certify this policy (state, action, perhaps probability), chosen without this log; may be repeated",
-    )
+    add = _add_guarantee(certify, ["any", "started"])
     add("--split", type=int, metavar="N", help="the number of training episodes, if fixed in advance")
-    add("--seed", type=int, metavar="N", help="repeat the run that reported this seed (default: drawn by chance)")
     add("--report", type=Path, metavar="FILE", help="write an HTML page with estimates, changes and a forecast too")
     _add_files(certify)
+
+    gain = commands.add_parser("gain", help="a policy and a guaranteed gain from a smaller log", description=GAIN)
+    _add_log(gain)
+    _add_problem(gain)
+    add = _add_guarantee(gain, ["any"])
+    add("--rounds", type=int, metavar="N", help="how many shuffles to pool (default: 96, or fewer for a large log)")
+    _add_files(gain)
 
     solve = commands.add_parser("solve", help="the optimal or robust policy of a known model", description=SOLVE)
     solve.add_argument("table", metavar="MODEL", help="the table of outcomes")
@@ -131,6 +128,35 @@ def _add_problem(parser: argparse.ArgumentParser) -> None:
     add("--gamma", type=float, metavar="G", help="the discount, from 0 to 1")
     add("--horizon", type=int, metavar="H", help="count only the first H rewards of an episode")
     add("--allowed", metavar="FILE", help="a table with a row for each allowed state and action")
+
+
+def _add_guarantee(parser: argparse.ArgumentParser, orders: list[str]) -> Callable[..., argparse.Action]:
+    add = parser.add_argument_group("the guarantee").add_argument
+    add(
+        "--returns",
+        nargs=2,
+        type=float,
+        required=True,
+        metavar=("LO", "HI"),
+        help="a range, with LO <= 0 <= HI, that holds the discounted sum of every possible run of rewards; "
+        "take it from the task, never from the log",
+    )
+    add(
+        "--order",
+        choices=orders,
+        required=True,
+        help="; ".join(f"{order}: {ORDERS[order]}" for order in orders),
+    )
+    add("--delta", type=float, default=0.05, help="the probability that a bound is false (default: 0.05)")
+    add(
+        "--candidate",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="certify this policy (state, action, perhaps probability), chosen without this log; may be repeated",
+    )
+    add("--seed", type=int, metavar="N", help="repeat the run that reported this seed (default: drawn by chance)")
+    return add
 
 
 def _add_files(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""What ``thesislib estimate``, ``certify`` and ``solve`` do."""
+"""What ``thesislib estimate``, ``certify``, ``gain`` and ``solve`` do."""
 
 import json
 from argparse import Namespace
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from thesislib.certificates.certificate import certify
+from thesislib.certificates.gain import certify_gain
 from thesislib.certificates.review import review
 from thesislib.cli.progress import status_line
 from thesislib.logs.estimation import estimate
@@ -54,9 +55,8 @@ def run(arguments: Namespace) -> str:
     with status_line(arguments.progress) as stage:
         stage(f"reading {arguments.table}")
         allowed = None if arguments.allowed is None else read_allowed(arguments.allowed, encoding=arguments.encoding)
-        answer = {"estimate": _estimate, "certify": _certify, "solve": _solve}[arguments.command](
-            arguments, allowed, stage
-        )
+        commands = {"estimate": _estimate, "certify": _certify, "gain": _gain, "solve": _solve}
+        answer = commands[arguments.command](arguments, allowed, stage)
         if arguments.policy:
             stage(f"writing {arguments.policy}")
             answer.save_policy(arguments.policy, force=arguments.force)
@@ -100,13 +100,22 @@ def _estimate(arguments: Namespace, allowed: dict[str, list[str]] | None, stage:
     return Answer(repr(result), lambda: vars(result), (result.policy or Policy()).save)
 
 
-def _certify(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
+def _guarantee(arguments: Namespace) -> dict[str, Any]:
+    """Gather the keywords that both certificates take."""
     candidates = {name: read_policy(name, encoding=arguments.encoding) for name in arguments.candidate} or None
-    log = _log(arguments)
-    settings = {
-        name: getattr(arguments, name) for name in ("gamma", "horizon", "returns", "order", "delta", "split", "seed")
-    }
-    result = certify(log, **settings, allowed=allowed, candidates=candidates, progress=stage)
+    names = "gamma", "horizon", "returns", "order", "delta", "seed"
+    return {name: getattr(arguments, name) for name in names} | {"candidates": candidates}
+
+
+def _gain(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
+    settings = _guarantee(arguments)
+    result = certify_gain(_log(arguments), **settings, rounds=arguments.rounds, allowed=allowed, progress=stage)
+    return Answer(repr(result), lambda: vars(result), result.policy.save)
+
+
+def _certify(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
+    settings, log = _guarantee(arguments), _log(arguments)
+    result = certify(log, **settings, split=arguments.split, allowed=allowed, progress=stage)
     save_policy = partial(result.policy.save, visits=result.visits)
     if not arguments.report:
         return Answer(repr(result), lambda: vars(result), save_policy)
