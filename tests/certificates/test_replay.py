@@ -74,3 +74,18 @@ def test_steps_that_join_into_a_return_outside_the_range_are_refused():
     log = tl.Log(("s", "t"), ("a",), [0, 1, 2], [0, 1], [0, 0], [1, 1], [1, 1], [False, True])
     with pytest.raises(ValueError, match="join into a path with a return of 2"):
         replay(log, np.array([0, 0]), Objective(1, 0, 1))
+
+
+def test_a_throw_picks_the_same_action_once_the_log_shows_another():
+    policy, objective = tl.Policy({"s": {"c": 0.3, "a": 0.3, "b": 0.4}}), Objective(1, 0, 3)
+
+    def replayed(labels, taken):
+        zeros, action = np.zeros(len(taken)), [labels.index(a) for a in taken]
+        reward = ["abc".index(a) + 1 for a in taken]
+        log = tl.Log("s", labels, np.arange(len(taken) + 1), zeros, action, reward, zeros, zeros + 1)
+        walkers = replay(log, policy, objective, dice=0, walkers=20)
+        return ["abc"[int(y) - 1] if y else (labels + "a")[a] for y, a in zip(walkers.scores, walkers.waits_for)]
+
+    assert replayed("cb", "bc" * 20) == replayed("abc", "bc" * 20 + "a") and set(replayed("cb", "bc" * 20)) == set(
+        "abc"
+    )

@@ -141,8 +141,8 @@ def certify(
     gamma, horizon
         The return sums at most ``horizon`` rewards, discounted by ``gamma``. Give either or both.
     returns
-        ``(low, high)``, with ``low <= 0 <= high``. On every possible path, every run of rewards must have a discounted
-        sum in this range. Take it from what you know of the task, never from the log. A tight ``low`` matters most.
+        ``(low, high)``, with ``low <= 0 <= high``. From any state and under any actions, every run of rewards must have
+        a discounted sum in this range. Take it from the task, never from the log. A tight ``low`` matters most.
     order
         ``"any"`` if the behaviour did not learn and the number of episodes did not depend on how they went. They are
         then shuffled, so their order cannot matter. ``"started"`` if they are listed as they began. The behaviour may

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from thesislib.compiled import kernel
 from thesislib.logs.log import UNKNOWN, Log
 from thesislib.logs.objective import Objective
+from thesislib.logs.policy import Policy
 from thesislib.models.arguments import Flags, Floats, Ints, check_floats, check_indices, check_int
+from thesislib.tables.labels import sorted_labels
 
 NEGLIGIBLE = 1e-4  # a walker retires at this discount, and leaves the transitions to others
 NOBODY = -1
@@ -31,14 +33,14 @@ def throws(log: Log, seed: int) -> Floats:
 
 def replay(
     log: Log,
-    policy: Ints | Floats,
+    policy: Policy | Ints | Floats,
     objective: Objective,
     *,
     skip: int = 0,
     walkers: int | None = None,
     dice: int | None = None,
 ) -> Walkers:
-    """Replay actions ``(S,)`` or probabilities ``(S, A + 1)`` on a log in its order, after ``skip`` episodes.
+    """Replay a policy, or actions ``(S,)`` or probabilities ``(S, A + 1)``, on a log after ``skip`` episodes.
 
     Each episode starts one walker. Each transition moves the lowest-numbered walker that waits for its state and
     action. A walker that is still waiting at the end, or that took a row with no known next state, is scored as if
@@ -53,7 +55,13 @@ def replay(
     >>> replay(log, np.array([0, 0]), Objective(gamma=0.5, low=-2, high=8)).scores
     array([ 1. , -0.5, -2. ,  4. ])
     """
-    S, A = len(log.states), len(log.actions)
+    action, labels = log.action, log.actions
+    if isinstance(policy, Policy):
+        if policy.randomised:  # a throw must pick the same action when a longer log shows more of them
+            labels = sorted_labels(set(labels).union(*map(policy.chances, log.states)))
+            action = action if labels == log.actions else _places(log.actions, labels)[action]
+        policy = policy.table(log, labels)
+    S, A = len(log.states), len(labels)
     if np.ndim(policy) == 1:
         policy = 1.0 * (check_indices("policy", policy, A + 1, shape=(S,))[:, None] == np.arange(A + 1))
     chances = check_floats("policy", policy, (S, A + 1))
@@ -67,12 +75,18 @@ def replay(
 
     skip = min(check_int("skip", skip, 0), log.n_episodes)
     n = log.n_episodes - skip if walkers is None else min(check_int("walkers", walkers), log.n_episodes - skip)
-    rows = log.starts[skip:], log.state, log.action, log.reward, log.next_state, log.terminated
+    rows = log.starts[skip:], log.state, action, log.reward, log.next_state, log.terminated
     total, weight, pair = walk(n, *rows, edges / edges[:, -1:], thrown[skip:], float(objective.gamma), objective.steps)
     if (outside := (total < objective.limits[0]) | (total > objective.limits[1])).any():
         raise ValueError(f"logged steps join into a path with a return of {objective.outside(total[outside][0])}")
     scores = np.maximum(objective.low, total + weight * objective.low)
-    return Walkers(scores, *np.where(pair == NOBODY, NOBODY, np.divmod(pair, A + 1)))
+    logged = np.append(_places(labels, log.actions), len(log.actions))
+    return Walkers(scores, *np.where(pair == NOBODY, NOBODY, (pair // (A + 1), logged[pair % (A + 1)])))
+
+
+def _places(labels: tuple[str, ...], among: tuple[str, ...]) -> Codes:
+    number = {label: a for a, label in enumerate(among)}
+    return np.array([number.get(label, len(among)) for label in labels], np.int32)
 
 
 @kernel

@@ -138,9 +138,8 @@ def _replay_while_useful(
     log: Log, skip: int, policy: Policy, objective: Objective, dice: int, count: int, bound: Callable[[Walkers], Floats]
 ) -> tuple[Walkers, Floats]:
     """Replay ``count`` walkers, or more until their running bound has peaked. Most late ones only get stuck."""
-    table = policy.table(log)
     while True:
-        walkers = replay(log, table, objective, skip=skip, walkers=count, dice=dice)
+        walkers = replay(log, policy, objective, skip=skip, walkers=count, dice=dice)
         bounds = bound(walkers)
         if count >= log.n_episodes - skip or bounds.argmax() < 0.85 * count:
             return walkers, bounds

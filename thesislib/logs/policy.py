@@ -1,6 +1,6 @@
 """A policy in the user's labels."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Real
 from os import PathLike
@@ -96,9 +96,12 @@ class Policy(dict[str, Choice]):
         rng, weights = np.random.default_rng() if seed is None else check_seed(seed), np.array([*choice.values()])
         return list(choice)[rng.choice(len(choice), p=weights / weights.sum())]
 
-    def table(self, log: Log) -> Floats:
-        """Return the probabilities on a log's states, ``(S, A + 1)``. The last column is for actions never logged."""
-        number = {action: a for a, action in enumerate(log.actions)}
+    def table(self, log: Log, actions: Sequence[str] | None = None) -> Floats:
+        """Return the probabilities on a log's states, ``(S, A + 1)``. The last column is for any other action.
+
+        The others are for the log's actions, or for the given ``actions``.
+        """
+        number = {action: a for a, action in enumerate(actions or log.actions)}
         table = np.zeros((len(log.states), len(number) + 1))
         for s, state in enumerate(log.states):
             for action, chance in self.chances(state).items():
