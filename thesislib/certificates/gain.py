@@ -206,7 +206,7 @@ def play_round(given: Inputs, log: Log, entry: Entry, dice: int, level: float) -
     wager = set_wager(starts[:pilot], ceilings[:pilot], len(log.states), m, first - pilot, objective, level)
     training = Training.of(log, first, objective, given.allowed)
     policy = fit(entry.name, entry.candidate, training, given.log, given.allowed)
-    scores = replay(log, policy.table(log), objective, skip=first, walkers=m, dice=dice).scores
+    scores = replay(log, policy, objective, skip=first, walkers=m, dice=dice).scores
     margin = wager.margin(starts[first : first + m], scores, starts[pilot:first], ceilings[pilot:first])
     return Round(entry, policy, margin, wager.temperature)
 
