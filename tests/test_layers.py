@@ -15,6 +15,7 @@ LAYERS = [
     "logs",
     "reports",
     "tables",
+    "experiments",
     "learners",
     "planning",
     "models",

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
-from thesislib.learners.cb_q_advantage import cb_q_zero_reference
 from thesislib.models.instances.chain import chain
 from thesislib.models.instances.random_episodic import random_episodic
 
@@ -62,10 +61,10 @@ def assert_same_tables(run, printed):
 
 
 @pytest.mark.parametrize("mdp", [chain(2, 0.1), random_episodic(3, S=2, A=3)])
-@pytest.mark.parametrize("learner", [tl.cb_q_advantage, cb_q_zero_reference])
-def test_the_kernel_is_the_printed_algorithm_once_the_reference_matters(learner, mdp):
-    run = learner(mdp, episodes=5000, c_b=0.05, delta=0.2, record=True)
-    printed, reference_won = as_printed(run.episodes, 0.05, 0.2, zero_reference=learner is cb_q_zero_reference)
+@pytest.mark.parametrize("reference", [True, False])
+def test_the_kernel_is_the_printed_algorithm_once_the_reference_matters(reference, mdp):
+    run = tl.cb_q_advantage(mdp, episodes=5000, c_b=0.05, delta=0.2, record=True, reference=reference)
+    printed, reference_won = as_printed(run.episodes, 0.05, 0.2, zero_reference=not reference)
     assert reference_won > 50
     assert_same_tables(run, printed)
 

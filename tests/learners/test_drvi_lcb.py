@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from thesislib.learners.drvi_lcb import drvi_lcb
 from thesislib.learners.gambler_dual_lcb import gambler_dual_lcb
-from thesislib.models.balls import KL, worst_cases
+from thesislib.models.balls import KL, TV, worst_cases
 
 SEEDS, RADII, CONSTANTS = st.integers(0, 2**32), st.sampled_from([0.01, 0.3, 5]), st.sampled_from([0, 1e-3, 0.03, 1])
 
@@ -44,7 +44,7 @@ def test_algorithm_13_follows_the_printed_formulas(seed, sigma, c_b):
         assert_allclose(fit.value[h], v, atol=1e-12)
     assert_allclose(fit.penalty, b)
     assert not fit.q[~seen].any()
-    sparse = drvi_lcb(csr_array(counts.reshape(-1, S)), r, sigma=sigma, c_b=c_b, delta=delta, episodes=K)
+    sparse = drvi_lcb(csr_array(counts.reshape(-1, S)), r, ball=KL(sigma), c_b=c_b, delta=delta, episodes=K)
     assert_array_equal(sparse.q, fit.q)
 
 
@@ -86,10 +86,10 @@ def test_a_pair_that_is_not_allowed_is_never_chosen_and_leaves_the_other_penalti
     options = dict(sigma=0.3, c_b=c_b, **(dict(gamma=0.8) if discounted else dict(episodes=5000)))
     fit = drvi_lcb(counts, r, allowed=allowed, **options)
     assert allowed[np.arange(len(allowed)), fit.policy].all()
-    assert not fit.q[..., ~allowed].any()
+    assert np.isneginf(fit.q[..., ~allowed]).all()
     assert_array_equal(fit.penalty[..., allowed], drvi_lcb(counts, r, **options).penalty[..., allowed])
     if not discounted:  # with a discount, dropping counts would change N
-        assert_allclose(fit.q, drvi_lcb(counts * allowed[..., None], r, **options).q)
+        assert_allclose(fit.q[..., allowed], drvi_lcb(counts * allowed[..., None], r, **options).q[..., allowed])
 
 
 def test_a_pair_whose_penalty_exceeds_its_reward_still_counts_for_where_it_leads():
@@ -111,6 +111,9 @@ def test_no_data_gives_zero():
     ("steps", "options", "message"),
     [
         ((), dict(sigma=0, gamma=0.9), "sigma must be"),
+        ((), dict(sigma=None, gamma=0.9), "give either ball"),
+        ((), dict(ball=KL(1), gamma=0.9), "give either ball"),
+        ((), dict(sigma=None, ball=TV(0.1), gamma=0.9), "ball must be KL"),
         ((), dict(c_b=-1, gamma=0.9), "c_b must be"),
         ((), dict(gamma=1), "gamma must be"),
         ((), dict(episodes=5), "no steps"),
@@ -142,7 +145,7 @@ def test_gambler_estimator_agrees_with_one_solve_for_each_backup(seed, sigma, c)
                 q[sample, s, stake] = max(ball.worst_case(*row) - b, 0)
         v = q[0].max(axis=1)
         assert_allclose(fit.value[h], v, atol=1e-9)
-        assert_allclose(fit.q[h], q[1], atol=1e-9)
+        assert_allclose(fit.q[h].clip(0), q[1], atol=1e-9)
 
 
 def test_gambler_estimator_refuses_counts_that_would_leave_its_table():

@@ -1,6 +1,7 @@
 """The offline Q-learners against slow transcriptions of the printed algorithms."""
 
 from collections import defaultdict
+from functools import partial
 from math import log, sqrt
 
 import numpy as np
@@ -10,10 +11,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from thesislib.learners.lcb_q import lcb_q
-from thesislib.learners.lcb_q_advantage import lcb_q_advantage, lcb_q_advantage_without_reference
+from thesislib.learners.lcb_q_advantage import lcb_q_advantage
 from thesislib.models.episodes import Episodes
 
-LEARNERS = [lcb_q, lcb_q_advantage, lcb_q_advantage_without_reference]
+LEARNERS = [lcb_q, lcb_q_advantage, partial(lcb_q_advantage, reference=False)]
 
 
 def random_data(K, H, S, A, seed, coarse=False):
@@ -92,15 +93,14 @@ def test_lcb_q_is_algorithm_4(K, H, S, A, c_b):
 @pytest.mark.parametrize(("K", "H", "S", "A", "c_b"), [(900, 3, 2, 3, 0.02), (510, 2, 3, 2, 0.05)])
 def test_lcb_q_advantage_is_algorithm_5(K, H, S, A, c_b, references):
     data = random_data(K, H, S, A, seed=K)
-    learner = lcb_q_advantage if references else lcb_q_advantage_without_reference
-    run = learner(data, c_b=c_b, delta=0.03, checkpoints=[K])
+    run = lcb_q_advantage(data, c_b=c_b, delta=0.03, reference=references)
     tables, V, V_bar = algorithm_5(data, c_b, 0.03, references)
     assert (tables["q_bar"] > np.maximum(tables["q_lcb"], 0))[:-1].any(), "the reference branch was never in the lead"
     assert (tables["q_lcb"] > np.maximum(tables["q_bar"], 0)).any(), "the plain branch was never in the lead"
     assert V_bar.any() == references
     for name in ("q", "q_lcb", "q_bar", "mean", "width"):
-        assert_allclose(run.history.pairs[name][0], tables[name].astype(float), rtol=0, atol=1e-9, err_msg=name)
-    assert_allclose(run.history.nodes["reference"][0], V_bar.astype(float), rtol=0, atol=1e-9)
+        assert_allclose(run.history[name][0], tables[name].astype(float), rtol=0, atol=1e-9, err_msg=name)
+    assert_allclose(run.history["reference"][0], V_bar.astype(float), rtol=0, atol=1e-9)
     assert_allclose(run.value, V.astype(float), rtol=0, atol=1e-9)
     assert_array_equal(run.policy, tables["q"].argmax(axis=-1))
 
@@ -128,14 +128,14 @@ def test_the_lowest_action_wins_a_tie(learner, actions):
 def test_references_move_after_episodes_2_6_14_30():
     data = Episodes([[0, 0]] * 40, [[0]] * 40, [[1.0]] * 40, n_states=1, n_actions=1)
     history = lcb_q_advantage(data, c_b=0.01, checkpoints=range(41)).history
-    reference, upcoming = history.nodes["reference"][:, 0, 0], history.nodes["next_reference"][:, 0, 0]
+    reference, upcoming = history["reference"][:, 0, 0], history["next_reference"][:, 0, 0]
     assert (np.flatnonzero(np.diff(upcoming)) + 1).tolist() == [2, 6, 14, 30]
     assert_array_equal(reference[[6, 14, 30]], history.value[[2, 6, 14], 0, 0])
 
 
 def test_the_penalty_pays_for_the_noise_of_random_rewards():
     run = lcb_q_advantage(bandit([0] * 1000, [0, 1] * 500, A=1), c_b=2, checkpoints=[1000])
-    assert_allclose(run.history.pairs["width"], 2 * sqrt(run.iota / 1000) * 0.5, rtol=1e-3)
+    assert_allclose(run.history["width"], 2 * sqrt(run.iota / 1000) * 0.5, rtol=1e-3)
 
 
 sizes = dict(K=st.integers(1, 80), H=st.integers(1, 4), S=st.integers(1, 3), A=st.integers(1, 3))
@@ -150,7 +150,7 @@ def test_values_only_rise_and_checkpoints_change_nothing(learner, K, H, S, A, se
     for name in ("q", "value", "policy"):
         assert_array_equal(getattr(plain, name), getattr(watched, name))
         assert_array_equal(getattr(plain, name), getattr(history, name)[-1])
-    assert_array_equal(history.pairs["visits"].sum(axis=(2, 3)).T, [range(K + 1)] * H)
+    assert_array_equal(history["visits"].sum(axis=(2, 3)).T, [range(K + 1)] * H)
     assert_array_equal(history.value[:, :-1], np.maximum.accumulate(history.q.max(axis=-1)))
     assert not history.value[:, -1].any()
     if learner is not lcb_q:

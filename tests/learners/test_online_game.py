@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import thesislib as tl
-from thesislib.learners import online
+from thesislib.learners.online import STEPS_PER_BLOCK
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
 from thesislib.learners.ucb_vi import ucb_vi
@@ -26,16 +26,16 @@ def test_the_simulator_follows_the_model():
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_checkpoints_hold_the_visits_and_regret_of_the_episodes_so_far(learner, monkeypatch):
-    mdp, marks = random_episodic(3), [0, 1, 6, 7, 8, 14, 50]
-    whole = learner(mdp, episodes=50, c_b=0.05, checkpoints=marks)
-    monkeypatch.setattr(online, "STEPS_PER_BLOCK", 21)
-    run, best = learner(mdp, episodes=50, c_b=0.05, checkpoints=marks, record=True), tl.solve(mdp)
+def test_checkpoints_hold_the_visits_and_regret_of_the_episodes_so_far(learner):
+    block = STEPS_PER_BLOCK // 3
+    mdp, marks = random_episodic(3), [0, 1, block - 1, block, block + 1, 2 * block, 2 * block + 50]
+    unrecorded = learner(mdp, episodes=marks[-1], c_b=0.05, checkpoints=marks)
+    run, best = learner(mdp, episodes=marks[-1], c_b=0.05, checkpoints=marks, record=True), tl.solve(mdp)
     data, h = run.episodes, np.arange(3)
     gaps = best.value[h, data.states[:, :-1]] - best.q[h, data.states[:, :-1], data.actions]
     assert_allclose(run.regret, [gaps[:k].sum() for k in marks], atol=1e-9)
     assert_array_equal(run.history["visits"][1:], [data[:k].visits() for k in marks[1:]])
-    assert_array_equal(run.history["q"], whole.history["q"])
+    assert_array_equal(run.history["q"], unrecorded.history["q"])
     assert_array_equal(run.history["value"][-1], run.value)
     assert (data.actions[0] == 0).all(), "ties go to the lowest action"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thesislib.learners.q_settings import checked_checkpoints, log_term
+from thesislib.learners.q_run import checked_checkpoints, log_term
 from thesislib.learners.q_updates import (
     ADVANTAGE_FIELDS,
     advantage_bonus,

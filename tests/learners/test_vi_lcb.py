@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import thesislib as tl
-from thesislib.learners.vi_lcb import vi_lcb_hoeffding
 from thesislib.models.instances.generic import garnet
 
 seeds, constants = st.integers(0, 10**6), st.sampled_from([0.001, 0.05, 1, 16])
@@ -31,14 +30,14 @@ def moments(counts, v):
     return P @ v, (P * (v - (P @ v)[..., None]) ** 2).sum(axis=-1), np.where(n > 0, 1 / np.maximum(n, 1), 1e100)
 
 
-@given(seeds, constants, st.booleans())
-def test_algorithm_9_is_the_printed_recursion(seed, c_b, hoeffding):
+@given(seeds, constants)
+def test_algorithm_9_is_the_printed_recursion(seed, c_b):
     counts, r = draw(seed, H := 3)
-    fit = (vi_lcb_hoeffding if hoeffding else tl.vi_lcb)(counts, r, c_b=c_b, delta=0.03)
+    fit = tl.vi_lcb(counts, r, c_b=c_b, delta=0.03)
     weight, v = c_b * math.log(counts.sum() * H / 0.03), np.zeros(r.shape[1])
     for h in reversed(range(H)):
         mean, variance, share = moments(counts[h], v)
-        b = np.minimum(np.sqrt(weight * share * (H**2 if hoeffding else variance)) + weight * H * share, H)
+        b = np.minimum(np.sqrt(weight * share * variance) + weight * H * share, H)
         q = np.maximum(r[h] + mean - b, 0)
         v = q.max(axis=1)
         assert_allclose([fit.q[h], fit.penalty[h]], [q, b], atol=1e-10)

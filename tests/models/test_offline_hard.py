@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -28,13 +30,22 @@ def test_the_episodic_instance_hides_theta(theta, accuracy, rarity):
     assert_allclose(np.einsum("sa,hsat->ht", d_b, mdp.P) - d_b.sum(axis=1), 0, atol=1e-14)
 
 
+@given(st.integers(2, 300), shares, shares)
+def test_the_wrong_episodic_actions_cost_a_small_multiple_of_a_large_epsilon(H, accuracy, rarity):
+    epsilon = accuracy * H / 96
+    mdp = hard_episodic(H, epsilon, rarity / 4)
+    loss = (tl.solve(mdp).value - tl.evaluate(mdp, [0, 0]))[0, 0]
+    assert 2 * epsilon < loss < 6 * epsilon
+
+
 @pytest.mark.parametrize(
     ("build", "arguments", "message"),
     [
         (hard_discounted, (0.5, 0.01), "gamma"),
         (hard_discounted, (0.9, 0.4), "epsilon"),
         (hard_discounted, (0.9, 0.1, 0.3), "mu0"),
-        (hard_episodic, (32, 0.01), "epsilon"),
+        (hard_episodic, (32, 0.34), "epsilon"),
+        (partial(hard_episodic, c_2=4096), (32, 0.01), "epsilon"),
         (hard_episodic, (32, 1e-4, 0.25, [0, 1]), "theta"),
     ],
 )

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.online import Game, OnlineRun, Player, Records, choose_greedily, end_episode, first_state, move
+from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move
+from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
+from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import (
     ADVANTAGE_FIELDS,
     advantage_bonus,
@@ -21,7 +23,7 @@ STATE_FIELDS = [("value_lcb", np.float64), ("reference", np.float64), ("settled"
 
 
 @kernel(error_model="numpy", _nrt=False)
-def play_cb_q_advantage(game: Game, pairs: Records, states: Records, c_b: float, iota: float) -> None:
+def play_cb_q_advantage(game: Game, pairs: Records, states: Records, c_b: float, iota: float, own: Own | None) -> None:
     """Play a block of episodes by Algorithm 1, whose line numbers are in the comments."""
     H = len(pairs)
     for k in range(len(game.uniforms)):
@@ -34,7 +36,7 @@ def play_cb_q_advantage(game: Game, pairs: Records, states: Records, c_b: float,
             n = pair["visits"]
             eta = learning_rate(n, H)  # 8
 
-            bonus = hoeffding_bonus(n, H, c_b, iota)
+            bonus = hoeffding_bonus(n, H, c_b, iota) if own is None else own_bonus(own, n, h, H)
             pair["q_ucb"] = blend(pair["q_ucb"], r + there["value"] + bonus, eta)  # 9
             pair["q_lcb"] = blend(pair["q_lcb"], r + there["value_lcb"] - bonus, eta)  # 10
 
@@ -50,7 +52,7 @@ def play_cb_q_advantage(game: Game, pairs: Records, states: Records, c_b: float,
                 here["reference"] = here["value"]
                 here["settled"] = here["value"] - here["value_lcb"] <= 1
             s = s_next
-        end_episode(game, k)
+        end_episode(game.checkpoints)
 
 
 def cb_q_advantage(
@@ -62,6 +64,8 @@ def cb_q_advantage(
     seed: Seed = 0,
     checkpoints: ArrayLike | None = None,
     record: bool = False,
+    bonus: Rule | None = None,
+    reference: bool = True,
 ) -> OnlineRun:
     """Learn online by CB-Q-Advantage, the thesis's Algorithm 1. Memory is O(S A H), and a step takes O(A) time.
 
@@ -78,13 +82,18 @@ def cb_q_advantage(
         Increasing numbers of finished episodes at which to keep every table. ``range(K + 1)`` keeps the whole path.
     record
         Whether to keep the episodes, as ``.episodes``.
+    bonus
+        Your own function of ``(n, h, H, iota)``, in place of sqrt(H^3 iota / n) in ``q_ucb`` and ``q_lcb``.
+    reference
+        ``False`` holds the reference at 0, which keeps the variance-aware bonus and loses the variance reduction.
+        This ablation is not in the thesis, and has no theorem.
 
     Returns
     -------
     OnlineRun
         ``.value`` ``(H+1, S)``, ``.q`` ``(H, S, A)``, its greedy ``.policy`` ``(H, S)``, and ``.regret``. Besides
-        ``q``, ``visits`` and ``value``, ``.history`` has ``q_ucb``, ``q_lcb``, ``q_ref`` (the thesis's Q^R), ``width``
-        (B^R), the four moments, ``value_lcb``, ``reference`` (V^R) and ``settled`` (u_ref negated, for each step).
+        the usual tables, ``.history`` has ``q_ucb``, ``q_lcb``, ``q_ref`` (the thesis's Q^R), ``width`` (B^R), the
+        four moments, ``value_lcb``, ``reference`` (V^R) and ``settled`` (u_ref negated, for each step).
 
     Examples
     --------
@@ -95,42 +104,14 @@ def cb_q_advantage(
     >>> bool(run.regret[1] < 1.5 * run.regret[0])
     True
     """
-    player = _prepare(mdp, episodes, c_b, delta)
-    player.states["reference"] = player.states["value"]
-    return _play(player, seed, checkpoints, record)
-
-
-def cb_q_zero_reference(
-    mdp: MDP,
-    *,
-    episodes: int,
-    c_b: float,
-    delta: float = 0.1,
-    seed: Seed = 0,
-    checkpoints: ArrayLike | None = None,
-    record: bool = False,
-) -> OnlineRun:
-    """Run `cb_q_advantage` with the reference held at 0. This ablation is not in the thesis, and has no theorem.
-
-    It keeps the variance-aware bonus and loses the variance reduction.
-
-    >>> from thesislib.models.instances.chain import chain
-    >>> float(cb_q_zero_reference(chain(3, 0.25), episodes=100, c_b=0.3).history["reference"].max())
-    0.0
-    """
-    player = _prepare(mdp, episodes, c_b, delta)
-    player.states["settled"] = True
-    return _play(player, seed, checkpoints, record)
-
-
-def _prepare(mdp: MDP, episodes: int, c_b: float, delta: float) -> Player:
     player = Player(mdp, episodes, c_b, delta, PAIR_FIELDS, STATE_FIELDS)
     player.start_at(player.H)
     player.pairs["q_ucb"] = player.pairs["q_ref"] = player.pairs["q"]
     player.pairs["q_lcb"] = np.where(mdp.allowed, 0, -np.inf)
-    return player
-
-
-def _play(player: Player, seed: Seed, checkpoints: ArrayLike | None, record: bool) -> OnlineRun:
-    settings = player.pairs, player.states, player.c_b, player.iota
+    if reference:
+        player.states["reference"] = player.states["value"]
+    else:
+        player.states["settled"] = True
+    own = compile_own("bonus", bonus, player.c_b, player.iota)
+    settings = player.pairs, player.states, player.c_b, player.iota, own
     return player.play(lambda game: play_cb_q_advantage(game, *settings), seed, checkpoints, record)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.penalised import PenalisedEstimate, check_discount, greedy_estimate
+from thesislib.learners.estimate import greedy_among
+from thesislib.learners.penalised import PenalisedEstimate, check_discount
 from thesislib.models.arguments import Floats, check_int, check_number
 from thesislib.models.balls import KL
 from thesislib.models.counts import EmpiricalModel, empirical_model
@@ -25,8 +26,9 @@ def drvi_lcb(
     counts: Any,
     r: ArrayLike,
     *,
-    sigma: float,
     c_b: float,
+    ball: KL | None = None,
+    sigma: float | None = None,
     delta: float = 0.1,
     episodes: int | None = None,
     gamma: float | None = None,
@@ -35,8 +37,8 @@ def drvi_lcb(
 ) -> PenalisedEstimate:
     """Learn a pessimistic robust value and its greedy policy: Algorithm 13 or, with ``gamma``, Algorithm 14.
 
-    Ties go to the lowest action. If ``value`` is 0 everywhere, the penalty has outweighed every reward and the policy
-    says nothing about the data; ``penalty`` shows by how much. Theorem 14 is about counts from ``subsample_episodes``.
+    Ties go to the lowest action. If ``.vacuous`` is true, the penalty has outweighed the rewards and the policy says
+    nothing about the data; ``.penalty`` shows by how much. Theorem 14 is about counts from ``subsample_episodes``.
 
     Parameters
     ----------
@@ -45,8 +47,8 @@ def drvi_lcb(
         ``(S*A, S)``. Time for each sweep and memory are in proportion to the pairs and the nonzero counts.
     r
         The known rewards, in [0, 1]: ``(H, S, A)`` or ``(S, A)``. Sparse counts for H steps need the former.
-    sigma
-        The radius of the KL ball. The penalty divides by it, so it must be positive.
+    ball, sigma
+        A ``KL`` ball, as in ``drvi``, or only its radius. The penalty divides by the radius, so it must be positive.
     c_b
         The constant in the penalty (7.14) or (7.32). The thesis gives no value; the book proves that 4 is enough
         after the burn-in, but far smaller ones may give better policies. With 0, Algorithm 13 is plain robust value
@@ -61,18 +63,22 @@ def drvi_lcb(
         The number of sweeps of Algorithm 14. By default it is that of Theorem 16's proof,
         log(sigma N / (1 - gamma)) / log(1 / gamma) rounded up, which ends within 1/(sigma N) of the fixed point.
     allowed
-        ``(S, A)`` booleans. Any other pair has Q = 0 and is never chosen.
+        ``(S, A)`` booleans. Any other pair has Q = ``-inf`` and is never chosen.
 
     Examples
     --------
     One state and two actions. The second pays more, but it was tried only five times.
 
-    >>> fit = drvi_lcb([[[10_000], [5]]], [[0.5, 1.0]], sigma=0.5, c_b=0.1, gamma=0.5)
+    >>> fit = drvi_lcb([[[10_000], [5]]], [[0.5, 1.0]], ball=KL(0.5), c_b=0.1, gamma=0.5)
     >>> fit.policy, fit.value.round(2), fit.penalty.round(2)
     (array([0]), array([0.95]), array([[0.02, 1.01]]))
     """
-    sigma, c_b = check_number("sigma", sigma, 0, ends="(]"), check_number("c_b", c_b, 0)
-    delta = check_number("delta", delta, 0, 1, "()")
+    if (ball is None) == (sigma is None):
+        raise ValueError("give either ball=KL(sigma) or sigma, its radius")
+    if ball is not None and not isinstance(ball, KL):
+        raise ValueError(f"ball must be KL(sigma), for which the penalty is made, not {ball!r}; drvi takes any ball")
+    sigma = check_number("sigma", sigma if ball is None else ball.sigma, 0, ends="(]")
+    c_b, delta = check_number("c_b", c_b, 0), check_number("delta", delta, 0, 1, "()")
     model = empirical_model(counts, r, low=0, high=1)
     gamma, mask = check_discount(model, gamma, iterations), action_mask(allowed, model.r.shape[-2:])
     threat, rarest = KL(sigma).threat(model.r.size, model.rows.longest()), rarest_counts(model) * mask
@@ -88,7 +94,7 @@ def drvi_lcb(
         sweeps = enough_sweeps(sigma, N, gamma) if iterations is None else check_int("iterations", iterations)
         b = discounted_penalty(rarest, sigma, c_b, delta, N, gamma)
         v, q = pessimistic_sweeps(threat, model.rows, model.r - b, gamma, sweeps)
-    return greedy_estimate(v, q, b, mask)
+    return PenalisedEstimate(v, *greedy_among(mask, q), b)
 
 
 def rarest_counts(model: EmpiricalModel) -> Floats:

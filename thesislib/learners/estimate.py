@@ -1,15 +1,35 @@
-"""What every learner returns."""
+"""What every learner returns, and what a pessimistic one adds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+
+from thesislib.models.arguments import Flags, Floats, Ints
+from thesislib.planning.estimate import Estimate as Estimate
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
-    """A learner's tables. With a horizon they are (H+1, S), (H, S, A) and (H, S); without, (S,), (S, A) and (S,)."""
+class PessimisticEstimate(Estimate):
+    """An estimate whose ``value`` has paid a penalty, and stops at 0.
 
-    value: NDArray[np.float64]
-    q: NDArray[np.float64]
-    policy: NDArray[np.int64]
+    Attributes
+    ----------
+    vacuous
+        Whether the value is 0 from every start. No reward then outweighs the penalty: the result promises nothing,
+        and its policy says nothing about the data. More data or a smaller ``c_b`` cures it.
+    """
+
+    vacuous: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "vacuous", not np.atleast_2d(self.value)[0].any())
+
+
+def greedy_among(allowed: Flags, q: Floats) -> tuple[Floats, Ints]:
+    """Return ``q`` with -inf outside the ``allowed`` pairs ``(S, A)``, and its greedy policy.
+
+    >>> greedy_among(np.array([[False, True]]), np.zeros((1, 2)))
+    (array([[-inf,   0.]]), array([1]))
+    """
+    q = q if allowed.all() else np.where(allowed, q, -np.inf)
+    return q, q.argmax(axis=-1)

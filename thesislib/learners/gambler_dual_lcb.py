@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.estimate import Estimate
-from thesislib.learners.gambler_lcb import check_heads
+from thesislib.learners.estimate import PessimisticEstimate
+from thesislib.learners.gambler_lcb import check_heads, gambler_estimate
 from thesislib.models.arguments import Floats, Ints, check_int, check_number
 from thesislib.models.worst_rows import kl_row
 
 MAX_FLIPS = 10**6
 
 
-def gambler_dual_lcb(heads: ArrayLike, flips: int, *, sigma: float, c: float) -> Estimate:
+def gambler_dual_lcb(heads: ArrayLike, flips: int, *, sigma: float, c: float) -> PessimisticEstimate:
     """Run Figure 7.1's estimator on ``gambler(goal=S - 1, horizon=H)``. With ``c`` = 0 it is that figure's DRVI.
 
     ``heads`` is ``(2, H, S, A)``: how many of the ``flips`` tosses (at most a million) were won, for each pass, step,
@@ -32,8 +32,7 @@ def gambler_dual_lcb(heads: ArrayLike, flips: int, *, sigma: float, c: float) ->
     flips, sigma, c = check_int("flips", flips), check_number("sigma", sigma, 0, ends="(]"), check_number("c", c, 0)
     if flips > MAX_FLIPS:
         raise ValueError(f"flips is {flips}, above the limit of {MAX_FLIPS}")
-    value, q = two_passes(check_heads(heads, flips), *_unit_backups(flips, sigma, c))
-    return Estimate(value, q, q.argmax(axis=-1))
+    return gambler_estimate(*two_passes(check_heads(heads, flips), *_unit_backups(flips, sigma, c)))
 
 
 @kernel

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.estimate import Estimate
+from thesislib.learners.estimate import PessimisticEstimate, greedy_among
 from thesislib.models.arguments import Floats, Ints, check_indices, check_int, check_number
 
 
-def gambler_lcb(heads: ArrayLike, flips: int, *, c: float) -> Estimate:
+def gambler_lcb(heads: ArrayLike, flips: int, *, c: float) -> PessimisticEstimate:
     """Run Figure 5.1's estimator on ``gambler(goal=S - 1, horizon=H)``. With ``c`` = 0 it is that figure's baseline.
 
     ``heads`` is ``(2, H, S, A)``: how many of the ``flips`` tosses were won, for each pass, step, balance and stake.
@@ -26,8 +26,13 @@ def gambler_lcb(heads: ArrayLike, flips: int, *, c: float) -> Estimate:
     """
     flips, c = check_int("flips", flips), check_number("c", c, 0)
     won = check_heads(heads, flips)
-    value, q = _two_passes(won / flips, c / flips)
-    return Estimate(value, q, q.argmax(axis=-1))
+    return gambler_estimate(*two_passes(won / flips, c / flips))
+
+
+def gambler_estimate(value: Floats, q: Floats) -> PessimisticEstimate:
+    """Bar the illegal stakes, and add the greedy policy."""
+    balances, stakes = np.ogrid[: q.shape[1], : q.shape[2]]
+    return PessimisticEstimate(value, *greedy_among(stakes <= np.minimum(balances, balances[::-1]), q))
 
 
 def check_heads(heads: ArrayLike, flips: int) -> Ints:
@@ -44,7 +49,7 @@ def check_heads(heads: ArrayLike, flips: int) -> Ints:
 
 
 @kernel
-def _two_passes(shares: Floats, weight: float) -> tuple[Floats, Floats]:
+def two_passes(shares: Floats, weight: float) -> tuple[Floats, Floats]:
     _, H, S, A = shares.shape
     v, q = np.zeros((H + 1, S)), np.zeros((2, H, S, A))
     for h in range(H - 1, -1, -1):

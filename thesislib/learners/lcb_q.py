@@ -1,21 +1,18 @@
 """LCB-Q, the thesis's Algorithms 4 and 7: one pass of Q-learning over a data set, with a penalty on every target."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.offline_runs import OfflineRun, Records, keep_copy, run_offline
+from thesislib.learners.offline_runs import Batch, OfflineRun, run_offline
+from thesislib.learners.own_bonus import Own, Rule, own_bonus
+from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import blend, hoeffding_bonus, learning_rate
-from thesislib.models.arguments import Floats, Ints
 from thesislib.models.episodes import Episodes
 
-#: What is kept for each (h, s, a): the thesis's Q and N.
-PAIR = np.dtype([("q", np.float64), ("visits", np.int64)])
-#: What is kept for each (h, s): V and the policy's action.
-NODE = np.dtype([("value", np.float64), ("action", np.int64)])
 
-
-def lcb_q(data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayLike | None = None) -> OfflineRun:
+def lcb_q(
+    data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayLike | None = None, penalty: Rule | None = None
+) -> OfflineRun:
     """Learn a policy, and a lower bound on its value, from K episodes in their order: the thesis's Algorithm 4.
 
     The n-th visit to (h, s, a) pays the penalty ``c_b * sqrt(H**3 * iota**2 / n)``, with iota = log(S A K H / delta).
@@ -30,12 +27,15 @@ def lcb_q(data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayL
         The scale of the penalty, and the probability of failure.
     checkpoints
         Increasing numbers of episodes, from 0 to K, after which to keep a copy of the tables in ``.history``.
+    penalty
+        Your own function of ``(n, h, H, iota)``, in place of the root above.
 
     Returns
     -------
     OfflineRun
         ``.value`` (H+1, S), ``.q`` (H, S, A) and ``.policy`` (H, S). A value is the highest that its Q-values have ever
         been, and the policy keeps the action that set that record, so it need not be greedy for the final ``.q``.
+        If ``.vacuous`` is true, the result promises nothing.
 
     Examples
     --------
@@ -46,34 +46,22 @@ def lcb_q(data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayL
     >>> run.policy.tolist(), run.q.round(2).tolist()
     ([[0]], [[[0.4, 0.14]]])
     """
-    return run_offline(lcb_q_pass, (PAIR, NODE), data, c_b, delta, checkpoints)
+    return run_offline(lcb_q_pass, ([], []), data, c_b, delta, checkpoints, penalty)
 
 
-@kernel
-def lcb_q_pass(
-    states: Ints,
-    actions: Ints,
-    rewards: Floats,
-    c_b: float,
-    iota: float,
-    stops: Ints,
-    kept: Records,
-    kept_nodes: Records,
-) -> None:
-    """Run Algorithm 4 on the last tables of ``kept`` and ``kept_nodes``, and copy them after ``stops[i]`` episodes."""
-    pairs, nodes = kept[-1], kept_nodes[-1]
+@kernel(_nrt=False)
+def lcb_q_pass(data: Batch, pairs: Records, states: Records, c_b: float, iota: float, own: Own | None) -> None:
+    """Run Algorithm 4. ``pairs`` holds the thesis's Q and N, and ``states`` holds V and the policy."""
     H, _, A = pairs.shape
-    for i in range(len(stops)):
-        for k in range(stops[i - 1] if i else 0, stops[i]):
-            for h in range(H):
-                s = states[k, h]
-                pair, node, successor = pairs[h, s, actions[k, h]], nodes[h, s], nodes[h + 1, states[k, h + 1]]
-                pair["visits"] += 1
-                n = pair["visits"]
-                target = rewards[k, h] + successor["value"] - hoeffding_bonus(n, H, c_b, iota**2)
-                pair["q"] = blend(pair["q"], target, learning_rate(n, H))
-                for a in range(A - 1, -1, -1):  # backwards, so that the lowest action wins a tie
-                    if pairs[h, s, a]["q"] >= node["value"]:
-                        node["value"], node["action"] = pairs[h, s, a]["q"], a
-        keep_copy(kept, i)
-        keep_copy(kept_nodes, i)
+    for k in range(len(data.actions)):
+        for h in range(H):
+            s = data.states[k, h]
+            pair, here, there = pairs[h, s, data.actions[k, h]], states[h, s], states[h + 1, data.states[k, h + 1]]
+            pair["visits"] += 1
+            n = pair["visits"]
+            penalty = hoeffding_bonus(n, H, c_b, iota**2) if own is None else own_bonus(own, n, h, H)
+            pair["q"] = blend(pair["q"], data.rewards[k, h] + there["value"] - penalty, learning_rate(n, H))
+            for a in range(A - 1, -1, -1):  # backwards, so that the lowest action wins a tie
+                if pairs[h, s, a]["q"] >= here["value"]:
+                    here["value"], here["action"] = pairs[h, s, a]["q"], a
+        end_episode(data.checkpoints)

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.offline_runs import OfflineRun, Records, keep_copy, run_offline
+from thesislib.learners.offline_runs import Batch, OfflineRun, run_offline
+from thesislib.learners.own_bonus import Own, Rule, own_bonus
+from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import (
     ADVANTAGE_FIELDS,
     advantage_bonus,
@@ -13,20 +15,26 @@ from thesislib.learners.q_updates import (
     learning_rate,
     three_quarter_power,
 )
-from thesislib.models.arguments import Floats, Ints
 from thesislib.models.episodes import Episodes
 
-#: What is kept for each (h, s, a): the thesis's Q, Q^LCB, Q-bar, mu-bar, mu-bar^next, N and N-hat, and the moments.
-PAIR = np.dtype(
-    [(name, np.float64) for name in ("q", "q_lcb", "q_bar", "mean", "next_mean")]
-    + [("visits", np.int64), ("epoch_visits", np.int64), *ADVANTAGE_FIELDS]
-)
-#: What is kept for each (h, s): V, V-bar, V-bar^next and the greedy action.
-NODE = np.dtype([(name, np.float64) for name in ("value", "reference", "next_reference")] + [("action", np.int64)])
+#: What is kept for each (h, s, a) besides Q and N: the thesis's Q^LCB, Q-bar, mu-bar, mu-bar^next, N-hat, and moments.
+PAIR_FIELDS = [
+    *((name, np.float64) for name in ("q_lcb", "q_bar", "mean", "next_mean")),
+    ("epoch_visits", np.int64),
+    *ADVANTAGE_FIELDS,
+]
+#: What is kept for each (h, s) besides V and the greedy action: V-bar and V-bar^next.
+STATE_FIELDS = [("reference", np.float64), ("next_reference", np.float64)]
 
 
 def lcb_q_advantage(
-    data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayLike | None = None
+    data: Episodes,
+    *,
+    c_b: float,
+    delta: float = 0.1,
+    checkpoints: ArrayLike | None = None,
+    penalty: Rule | None = None,
+    reference: bool = True,
 ) -> OfflineRun:
     """Learn a policy, and a lower bound on its value, from K episodes in their order: the thesis's Algorithm 5.
 
@@ -44,11 +52,18 @@ def lcb_q_advantage(
         on little data and a false one on more, as the lower-order penalties fade.
     checkpoints
         Increasing numbers of episodes, from 0 to K, after which to keep a copy of the tables in ``.history``.
+    penalty
+        Your own function of ``(n, h, H, iota)``, in place of sqrt(H^3 iota^2 / n) in ``q_lcb``.
+    reference
+        ``False`` holds the references at 0, which leaves Q-learning with a penalty that follows the variance. This
+        ablation is not in the thesis, and has no theorem.
 
     Returns
     -------
     OfflineRun
         ``.value`` (H+1, S), ``.q`` (H, S, A), and the greedy ``.policy`` (H, S), with the lowest action among ties.
+        If ``.vacuous`` is true, the result promises nothing. Besides the usual tables, ``.history`` has ``q_lcb``,
+        ``q_bar``, ``reference``, its ``mean``, their ``next_`` forms, ``epoch_visits``, ``width`` and the four moments.
 
     Examples
     --------
@@ -59,74 +74,50 @@ def lcb_q_advantage(
     >>> run.policy.tolist(), run.q.round(2).tolist()
     ([[0]], [[[0.45, 0.14]]])
     """
-    return run_offline(lcb_q_advantage_pass, (PAIR, NODE), data, c_b, delta, checkpoints, True)
+    fields = PAIR_FIELDS, STATE_FIELDS
+    return run_offline(lcb_q_advantage_pass, fields, data, c_b, delta, checkpoints, penalty, bool(reference))
 
 
-def lcb_q_advantage_without_reference(
-    data: Episodes, *, c_b: float, delta: float = 0.1, checkpoints: ArrayLike | None = None
-) -> OfflineRun:
-    """Run `lcb_q_advantage` with its references held at zero. This ablation is the book's, not the thesis's.
-
-    The whole next value then counts as advantage, which leaves Q-learning with a penalty that follows the variance.
-
-    >>> data = Episodes([[0, 0, 0]] * 100, [[0, 0]] * 100, [[0.5, 0.5]] * 100, n_states=1, n_actions=1)
-    >>> run = lcb_q_advantage_without_reference(data, c_b=0.1, checkpoints=[100])
-    >>> bool(run.value[0, 0] > 0), bool(run.history.nodes["reference"].any())
-    (True, False)
-    """
-    return run_offline(lcb_q_advantage_pass, (PAIR, NODE), data, c_b, delta, checkpoints, False)
-
-
-@kernel(error_model="numpy")
+@kernel(error_model="numpy", _nrt=False)
 def lcb_q_advantage_pass(
-    states: Ints,
-    actions: Ints,
-    rewards: Floats,
-    c_b: float,
-    iota: float,
-    stops: Ints,
-    kept: Records,
-    kept_nodes: Records,
-    move_references: bool,
+    data: Batch, pairs: Records, states: Records, c_b: float, iota: float, own: Own | None, move_references: bool
 ) -> None:
-    """Run Algorithm 5 on the last tables of ``kept`` and ``kept_nodes``, and copy them after ``stops[i]`` episodes."""
-    pairs, nodes = kept[-1], kept_nodes[-1]
+    """Run Algorithm 5."""
     H, epoch_end = len(pairs), 2
-    for i in range(len(stops)):
-        for k in range(stops[i - 1] if i else 0, stops[i]):
-            for h in range(H):
-                s, a, r = states[k, h], actions[k, h], rewards[k, h]
-                pair, node, successor = pairs[h, s, a], nodes[h, s], nodes[h + 1, states[k, h + 1]]
-                pair["visits"] += 1
-                n = pair["visits"]
-                eta = learning_rate(n, H)
+    for k in range(len(data.actions)):
+        for h in range(H):
+            s, a, r = data.states[k, h], data.actions[k, h], data.rewards[k, h]
+            pair, here, there = pairs[h, s, a], states[h, s], states[h + 1, data.states[k, h + 1]]
+            pair["visits"] += 1
+            n = pair["visits"]
+            eta = learning_rate(n, H)
 
-                pair["q_lcb"] = blend(pair["q_lcb"], r + successor["value"] - hoeffding_bonus(n, H, c_b, iota**2), eta)
+            penalty = hoeffding_bonus(n, H, c_b, iota**2) if own is None else own_bonus(own, n, h, H)
+            pair["q_lcb"] = blend(pair["q_lcb"], r + there["value"] - penalty, eta)
 
-                # A fixed reward leaves the variance as printed, and a random one is then paid for.
-                advantage = r + successor["value"] - successor["reference"]
-                penalty = advantage_bonus(pair, successor["next_reference"], advantage, n, H, c_b, iota)
-                penalty += c_b * iota * H * (three_quarter_power(H / n) + H / n)
-                pair["q_bar"] = blend(pair["q_bar"], advantage + pair["mean"] - penalty, eta)
+            # A fixed reward leaves the variance as printed, and a random one is then paid for.
+            advantage = r + there["value"] - there["reference"]
+            penalty = advantage_bonus(pair, there["next_reference"], advantage, n, H, c_b, iota)
+            penalty += c_b * iota * H * (three_quarter_power(H / n) + H / n)
+            pair["q_bar"] = blend(pair["q_bar"], advantage + pair["mean"] - penalty, eta)
 
-                # No Q-value ever falls, so the one just updated is the only one that can take the lead.
-                pair["q"] = max(pair["q_lcb"], pair["q_bar"], pair["q"])
-                if pair["q"] > node["value"] or (pair["q"] == node["value"] and a < node["action"]):
-                    node["value"], node["action"] = pair["q"], a
+            # No Q-value ever falls, so the one just updated is the only one that can take the lead.
+            pair["q"] = max(pair["q_lcb"], pair["q_bar"], pair["q"])
+            if pair["q"] > here["value"] or (pair["q"] == here["value"] and a < here["action"]):
+                here["value"], here["action"] = pair["q"], a
 
-                pair["epoch_visits"] += 1
-                pair["next_mean"] = blend(pair["next_mean"], successor["next_reference"], 1 / pair["epoch_visits"])
-            if move_references and k + 1 == epoch_end:
-                end_epoch(pairs, nodes)
-                epoch_end = 2 * epoch_end + 2
-        keep_copy(kept, i)
-        keep_copy(kept_nodes, i)
+            pair["epoch_visits"] += 1
+            pair["next_mean"] = blend(pair["next_mean"], there["next_reference"], 1 / pair["epoch_visits"])
+        if move_references and k + 1 == epoch_end:
+            end_epoch(pairs, states)
+            epoch_end = 2 * epoch_end + 2
+        end_episode(data.checkpoints)
 
 
 @kernel
-def end_epoch(pairs: Records, nodes: Records) -> None:
+def end_epoch(pairs: Records, states: Records) -> None:
     """Put into use the reference whose mean has just been estimated, and freeze the next: Algorithm 5, lines 20-22."""
-    for node in nodes.ravel():
-        node["reference"], node["next_reference"] = node["next_reference"], node["value"]
-    for pair in pairs.ravel():
+    for state in states.flat:
+        state["reference"], state["next_reference"] = state["next_reference"], state["value"]
+    for pair in pairs.flat:
         pair["mean"], pair["next_mean"], pair["epoch_visits"] = pair["next_mean"], 0.0, 0

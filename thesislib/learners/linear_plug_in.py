@@ -18,8 +18,7 @@ def linear_plug_in(model: LinearMDP, samples: int, *, seed: Seed = 0) -> Estimat
     """
     check_linear(model).require_convex("linear_plug_in")
     n = check_int("samples", samples, minimum=model.n_features) // model.n_features
-    best = solve_linear(model.with_rows(empirical_rows(model, n, seed)))
-    return Estimate(best.value, best.q, best.policy)
+    return solve_linear(model.with_rows(empirical_rows(model, n, seed)))
 
 
 def empirical_rows(model: LinearMDP, n: int, seed: Seed = 0) -> Floats:

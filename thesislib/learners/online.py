@@ -1,21 +1,20 @@
 """The episodic game of the thesis's section 3.1, which every online learner plays.
 
-A learner is one compiled loop. It calls `first_state`, `move` and `end_episode` on a `Game`, and sees the model in no
-other way. `Player` feeds that loop with blocks of random numbers, so memory does not grow with the number of episodes.
+A learner is one compiled loop. It calls `first_state` and `move` on a `Game`, and sees the model in no other way.
+`Player` feeds that loop with blocks of random numbers, so memory does not grow with the number of episodes.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.estimate import Estimate
-from thesislib.learners.q_settings import checked_bonus_constant, checked_checkpoints, log_term
+from thesislib.learners.q_run import Checkpoints, Fields, Records, Run, Tables, check_memory
 from thesislib.models.alias import AliasTable, draw
 from thesislib.models.arguments import Floats, Ints, Seed, check_floats, check_int, check_seed
 from thesislib.models.episodes import Episodes
@@ -23,24 +22,14 @@ from thesislib.models.mdp import MDP, check_mdp
 from thesislib.planning.solver import solve
 
 STEPS_PER_BLOCK = 2**15
-MAX_BYTES = 2**32
-"""The most memory that a learner's tables, its model, its checkpoints or its recorded episodes may take."""
-
-Records = NDArray[Any]
-Fields = list[tuple[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
-class OnlineRun(Estimate):
-    """An online learner's last tables, and what it kept on the way.
+class OnlineRun(Run):
+    """A run of an online learner.
 
     Attributes
     ----------
-    checkpoints
-        ``(C,)``: numbers of finished episodes. By default there is one, the last.
-    history
-        Each of the learner's tables by name, with a first axis of length C. ``"q"``, ``"visits"`` and ``"value"``
-        are always there.
     episodes
         The episodes that were played, with ``record=True``.
     memory
@@ -49,8 +38,6 @@ class OnlineRun(Estimate):
         The model that was played.
     """
 
-    checkpoints: Ints
-    history: dict[str, NDArray[Any]]
     episodes: Episodes | None
     memory: int
     mdp: MDP
@@ -73,9 +60,7 @@ class Game(NamedTuple):
     uniforms: Floats
     states: Ints
     actions: Ints
-    checkpoint_after: Ints  # for each episode, the row of `kept` to fill, or -1
-    tables: Floats
-    kept: Floats
+    checkpoints: Checkpoints
 
 
 @kernel(inline="always")
@@ -94,15 +79,6 @@ def move(game: Game, k: int, h: int, s: int, a: int) -> tuple[float, int]:
     s_next = np.uint64(draw(game.transitions, row, game.uniforms[k, h + 1]))
     game.actions[k, h], game.states[k, h + 1] = a, s_next
     return game.rewards[h, s, a], s_next  # type: ignore[return-value]
-
-
-@kernel(inline="always")
-def end_episode(game: Game, k: int) -> None:
-    """Keep a copy of the learner's tables if episode k is a checkpoint."""
-    row = game.checkpoint_after[k]
-    if row >= 0:
-        for i in range(len(game.tables)):
-            game.kept[row, i] = game.tables[i]
 
 
 @kernel(inline="always")
@@ -126,41 +102,22 @@ def simplified_bonus(n: int, steps_left: int, c_b: float) -> float:
     return min(c_b * sqrt(1 / n) + steps_left / n, steps_left)
 
 
-def is_simplified(bonus: str) -> bool:
+def is_simplified(bonus: object) -> bool:
     """Check a baseline's ``bonus`` argument, and say whether it asks for `simplified_bonus`."""
     if bonus not in ("printed", "simplified"):
         raise ValueError(f"bonus must be 'printed' or 'simplified', not {bonus!r}")
     return bonus == "simplified"
 
 
-def check_memory(what: str, numbers: int) -> None:
-    """Refuse to store more than `MAX_BYTES`."""
-    if 8 * numbers > MAX_BYTES:
-        raise ValueError(f"{what} would take {numbers / 2**27:.3g} GiB, above the limit of {MAX_BYTES / 2**30:g} GiB")
-
-
-class Player:
-    """One learner's checked settings and tables, and the means to play its episodes.
-
-    ``pairs`` is ``(H, S, A)`` records with ``q``, ``visits`` and the ``pair_fields``. ``states`` is ``(H+1, S)``
-    records with ``value``, the greedy ``action`` and the ``state_fields``. All start at 0, and each field has 8 bytes.
-    """
+class Player(Tables):
+    """A learner's tables, and the means to play its episodes."""
 
     def __init__(
         self, mdp: MDP, episodes: int, c_b: float, delta: float, pair_fields: Fields, state_fields: Fields
     ) -> None:
-        self.mdp, self.H = mdp, _checked_horizon(mdp)
-        self.K = check_int("episodes", episodes)
-        self.c_b = checked_bonus_constant(c_b)
-        self.iota = log_term(mdp.n_states, mdp.n_actions, self.H, self.K, delta)
-        self._pair = np.dtype([("q", np.float64), ("visits", np.int64), *pair_fields])
-        self._state = np.dtype([("value", np.float64), ("action", np.uint64), *state_fields])
-        self._split = self.H * mdp.n_states * mdp.n_actions * self._pair.itemsize // 8
-        numbers = self._split + (self.H + 1) * mdp.n_states * self._state.itemsize // 8
-        check_memory(f"the tables for {self.H} steps, {mdp.n_states} states and {mdp.n_actions} actions", numbers)
-        self._tables = np.zeros(numbers)
-        self.steps_left = np.arange(self.H, -1, -1.0)[:, None]
-        self.pairs, self.states = self._records(self._tables)
+        shape = _checked_horizon(mdp), mdp.n_states, mdp.n_actions
+        super().__init__(shape, check_int("episodes", episodes), c_b, delta, pair_fields, state_fields)
+        self.mdp, self.steps_left = mdp, np.arange(self.H, -1, -1.0)[:, None]
 
     def start_at(self, value: float | Floats) -> None:
         """Set q and the value at the H steps to one number, or to a column ``(H, 1)``. A barred action gets -inf."""
@@ -177,39 +134,26 @@ class Player:
         other_memory: int = 0,
     ) -> OnlineRun:
         """Run ``loop`` on one block of episodes after another, and gather the results."""
-        mdp, H, K = self.mdp, self.H, self.K
-        S, A = mdp.n_states, mdp.n_actions
-        rng, marks = check_seed(seed), checked_checkpoints([K] if checkpoints is None else checkpoints, K)
-        check_memory(f"{len(marks)} checkpoints", len(marks) * len(self._tables))
+        mdp, H, S, A, K = self.mdp, self.H, self.S, self.A, self.K
+        rng, watched = check_seed(seed), self.watch(checkpoints)
         if record:
             check_memory(f"recording {K} episodes", 3 * K * (H + 1))
         block = min(K, max(1, STEPS_PER_BLOCK // H))
         states, actions = (np.empty((K if record else block, width), np.int64) for width in (H + 1, H))
-        uniforms, kept = np.empty((block, H + 1)), np.empty((len(marks), len(self._tables)))
-        kept[marks == 0] = self._tables
+        uniforms = np.empty((block, H + 1))
         rewards = np.array(np.broadcast_to(mdp.r, (H, S, A)), order="C")
         model = mdp.sampler, mdp.initial_sampler, S * A * mdp.step_dependent, rewards
         for done in range(0, K, block):
             size = min(block, K - done)
             rows = slice(done, done + size) if record else slice(size)
-            due = np.arange(*np.searchsorted(marks, [done, done + size], side="right"))
-            checkpoint_after = np.full(size, -1)
-            checkpoint_after[marks[due] - done - 1] = due
             rng.random(out=uniforms[:size])
-            loop(Game(*model, uniforms[:size], states[rows], actions[rows], checkpoint_after, self._tables, kept))
+            loop(Game(*model, uniforms[:size], states[rows], actions[rows], watched))
 
-        history = {name: table[name] for table in self._records(kept) for name in table.dtype.names or ()}
         played = None
         if record:
             earned = rewards[np.arange(H), states[:, :-1], actions]
             played = Episodes(states, actions, earned, n_states=S, n_actions=A)
-        q, memory = self.pairs["q"].copy(), len(self._tables) + other_memory
-        return OnlineRun(self.states["value"].copy(), q, q.argmax(axis=2), marks, history, played, memory, mdp)
-
-    def _records(self, numbers: Floats) -> tuple[Records, Records]:
-        lead, S = numbers.shape[:-1], self.mdp.n_states
-        pairs, states = numbers[..., : self._split].view(self._pair), numbers[..., self._split :].view(self._state)
-        return pairs.reshape(*lead, self.H, S, self.mdp.n_actions), states.reshape(*lead, self.H + 1, S)
+        return OnlineRun(*self.outcome(watched), played, self.size + other_memory, mdp)
 
 
 def _checked_horizon(mdp: MDP) -> int:

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from thesislib.learners.estimate import Estimate
-from thesislib.models.arguments import Flags, Floats, check_number
+from thesislib.learners.estimate import PessimisticEstimate
+from thesislib.models.arguments import Floats, check_number
 from thesislib.models.counts import EmpiricalModel
 
 
 @dataclass(frozen=True, eq=False)
-class PenalisedEstimate(Estimate):
+class PenalisedEstimate(PessimisticEstimate):
     """An estimate with ``penalty``, the table b that was subtracted to give ``q``. It has the shape of ``q``."""
 
     penalty: Floats
@@ -33,13 +31,3 @@ def check_discount(model: EmpiricalModel, gamma: float | None, iterations: int |
     if model.r.ndim == 3:
         raise ValueError(f"with gamma, counts must not have steps, but they have {len(model.r)}: sum over them")
     return gamma
-
-
-def greedy_estimate(value: Floats, q: Floats, penalty: Floats, allowed: Flags) -> PenalisedEstimate:
-    """Add the policy that is greedy among the ``allowed`` pairs ``(S, A)`` for a ``q`` that is nowhere negative.
-
-    >>> greedy_estimate(np.zeros(1), np.zeros((1, 2)), np.ones((1, 2)), np.array([[False, True]])).policy
-    array([1])
-    """
-    scores = q if allowed.all() else np.where(allowed, q, -1.0)
-    return PenalisedEstimate(value, q, scores.argmax(axis=-1), penalty)

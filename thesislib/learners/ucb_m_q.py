@@ -4,25 +4,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.online import (
-    Game,
-    OnlineRun,
-    Player,
-    Records,
-    check_memory,
-    choose_greedily,
-    end_episode,
-    first_state,
-    move,
-    simplified_bonus,
-)
+from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move, simplified_bonus
+from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
+from thesislib.learners.q_run import Records, check_memory, end_episode
 from thesislib.learners.q_updates import blend
 from thesislib.models.arguments import Floats, Seed
 from thesislib.models.mdp import MDP
 
 
 @kernel(error_model="numpy", _nrt=False)
-def play_momentum(game: Game, pairs: Records, states: Records, past_values: Floats, c_b: float) -> None:
+def play_momentum(
+    game: Game, pairs: Records, states: Records, past_values: Floats, c_b: float, own: Own | None
+) -> None:
     """Play a block of episodes by UCB-M-Q. ``past_values[h, s, a]`` averages the value vectors that Q was built on."""
     H, S, _ = pairs.shape
     for k in range(len(game.uniforms)):
@@ -35,12 +28,13 @@ def play_momentum(game: Game, pairs: Records, states: Records, past_values: Floa
             n = pair["visits"]
             momentum = H * (n - 1) / (n * float(H + n))
             pair["estimate"] = blend(pair["estimate"], r + v, 1 / n) + momentum * (v - past_values[h, s, a, s_next])
-            pair["q"] = pair["estimate"] + simplified_bonus(n, H - h, c_b)
+            bonus = simplified_bonus(n, H - h, c_b) if own is None else own_bonus(own, n, h, H)
+            pair["q"] = pair["estimate"] + bonus
             states[h, s]["value"] = max(0.0, min(states[h, s]["value"], choose_greedily(pairs, states, h, s)))
             for y in range(S):
                 past_values[h, s, a, y] = blend(past_values[h, s, a, y], states[h + 1, y]["value"], 1 / n + momentum)
             s = s_next
-        end_episode(game, k)
+        end_episode(game.checkpoints)
 
 
 def ucb_m_q(
@@ -52,11 +46,13 @@ def ucb_m_q(
     seed: Seed = 0,
     checkpoints: ArrayLike | None = None,
     record: bool = False,
+    bonus: Rule | None = None,
 ) -> OnlineRun:
-    """Learn online by UCB-M-Q (Ménard et al., 2021), in O(S^2 A H) memory. The arguments are those of `cb_q_advantage`.
+    """Learn online by UCB-M-Q (Ménard et al., 2021), in O(S^2 A H) memory. The arguments are as in `cb_q_advantage`.
 
     The rule follows the authors' code (``omardrwch/ucbmq_code``), and was not compared with their paper. That code uses
     `simplified_bonus`, with ``c_b=1``, so ``delta`` has no effect and the bound of Table 1.1 does not cover it.
+    Your own ``bonus``, a function of ``(n, h, H, iota)``, takes its place.
 
     >>> from thesislib.models.instances.chain import chain
     >>> ucb_m_q(chain(3, 0.25), episodes=5_000, c_b=1).policy[:2, 0].tolist()
@@ -66,5 +62,6 @@ def ucb_m_q(
     player.start_at(player.steps_left[:-1])
     check_memory("UCB-M-Q's value vectors", player.pairs.size * mdp.n_states)
     past_values = np.repeat(player.steps_left[:-1], player.pairs[0].size * mdp.n_states)
-    settings = player.pairs, player.states, past_values.reshape(*player.pairs.shape, -1), player.c_b
+    own = compile_own("bonus", bonus, player.c_b, player.iota)
+    settings = player.pairs, player.states, past_values.reshape(*player.pairs.shape, -1), player.c_b, own
     return player.play(lambda game: play_momentum(game, *settings), seed, checkpoints, record, past_values.size)

@@ -11,58 +11,94 @@ from thesislib.learners.online import (
     Game,
     OnlineRun,
     Player,
-    Records,
-    check_memory,
     choose_greedily,
-    end_episode,
     first_state,
     is_simplified,
     move,
     simplified_bonus,
 )
-from thesislib.learners.q_updates import blend, update_moments
-from thesislib.models.arguments import Floats, Seed
+from thesislib.learners.q_run import Records, end_episode
+from thesislib.learners.ucb_vi_model import MODEL_FIELDS, Model, add_up_afresh, empty_model, observe
+from thesislib.models.arguments import Seed
 from thesislib.models.mdp import MDP
 
-# `share` is 1/n, `variance` and `error` are taken over the next states seen, and `latest` is the pair's newest entry
-# of `seen`. The simplified bonus is kept in `reward`, which is -inf for a barred action.
-PAIR_FIELDS = [(name, np.float64) for name in ("reward", "share", "variance", "error")] + [("latest", np.int64)]
+# The simplified bonus is kept in `reward`, which is -inf for a barred action.
+PAIR_FIELDS = [("reward", np.float64), *MODEL_FIELDS]
 STATE_FIELDS = [("arrivals", np.int64), ("value_error", np.float64)]
-# Each step lists its distinct transitions from entry 1 on, so planning is one flat loop that skips the unseen ones.
-# `earlier` links the entries of one pair, and entry 0 holds the length of the list in that field.
-SEEN = np.dtype([("pair", np.uint32), ("state", np.uint32), ("count", np.uint32), ("earlier", np.uint32)])
+
+
+@kernel(error_model="numpy", _nrt=False)
+def play_ucb_vi(
+    game: Game, pairs: Records, states: Records, model: Model, c_b: float, L: float, simplified: bool
+) -> None:
+    """Play a block of episodes by UCB-VI: act greedily and count, then plan backwards."""
+    H, S, A = pairs.shape
+    error_scale = value_error_scale(H, S, A, L)
+    for k in range(len(game.uniforms)):
+        s = first_state(game, k)
+        for h in range(H):
+            a = states[h, s]["action"]
+            r, s_next = move(game, k, h, s, a)
+            observe(model, states, h, s * np.uint64(A) + a, s_next)
+            pair = pairs[h, s, a]
+            pair["reward"] = r + simplified_bonus(pair["visits"], H - h, c_b) if simplified else r
+            s = s_next
+
+        moved = False  # unless the next step has moved, only the visited state's backup can change
+        for h in range(H - 1, -1, -1):
+            moved |= arrive(states[h + 1, game.states[k, h + 1]], error_scale, H)
+            if moved or states[H, s]["arrivals"] == 1:  # the latter covers the first episode
+                add_up_afresh(model, states, h, simplified)
+                low, high = 0, S
+            else:
+                low, high = game.states[k, h], game.states[k, h] + 1
+            moved = back_up(pairs, states, model, h, low, high, c_b, L, simplified)
+        end_episode(game.checkpoints)
 
 
 @kernel(inline="always")
-def _count(seen: Records, pair: Any, index: int, s_next: int) -> None:
-    i = pair["latest"]
-    while i and seen[i]["state"] != s_next:
-        i = seen[i]["earlier"]
-    if not i:
-        i = seen[0]["earlier"] = seen[0]["earlier"] + 1
-        seen[i]["pair"], seen[i]["state"], seen[i]["earlier"] = index, s_next, pair["latest"]
-        pair["latest"] = i
-    seen[i]["count"] += 1
-    pair["visits"] += 1
-    pair["share"] = 1 / pair["visits"]
+def back_up(
+    pairs: Records, states: Records, model: Model, h: int, low: int, high: int, c_b: float, L: float, simplified: bool
+) -> bool:
+    """Set Q = min(Q, r + P V + c_b b) and V at the states ``low:high`` of step h. Say whether a value moved."""
+    H, _, A = pairs.shape
+    unvisited, moved = unvisited_q(states, h) if simplified else 0.0, False
+    for s in range(np.uint64(low), np.uint64(high)):
+        for i in range(s * np.uint64(A), (s + np.uint64(1)) * np.uint64(A)):
+            pair = model.pairs[h, i]
+            q = pair["reward"] + model.totals[h, i] * pair["share"]
+            if simplified:
+                pair["q"] = q + (pair["visits"] == 0) * unvisited
+            elif pair["visits"]:
+                pair["q"] = min(pair["q"], q + c_b * bernstein_bonus(pair, H, L))
+        value = min(H, choose_greedily(pairs, states, h, s))
+        moved |= value != states[h, s]["value"]
+        states[h, s]["value"] = value
+    return moved
 
 
 @kernel(inline="always")
-def _add_up_afresh(seen: Records, pairs: Records, after: Records, totals: Floats, simplified: bool) -> None:
-    """Recompute what one step's flattened ``pairs`` know of the states ``after`` it."""
-    entries = seen[1 : seen[0]["earlier"] + 1]
-    for i in range(len(totals)):
-        totals[i] = 0.0
-    for i in range(len(entries)):
-        totals[entries[i]["pair"]] += entries[i]["count"] * after[entries[i]["state"]]["value"]
-    if not simplified:
-        for pair in pairs:
-            pair["variance"] = pair["error"] = 0.0
-        for entry in entries:
-            pair, there = pairs[entry["pair"]], after[entry["state"]]
-            deviation = there["value"] - totals[entry["pair"]] * pair["share"]
-            pair["variance"] += entry["count"] * pair["share"] * deviation**2
-            pair["error"] += entry["count"] * pair["share"] * there["value_error"]
+def bernstein_bonus(pair: Any, H: int, L: float) -> float:
+    """Return b, where ``share`` is 1/n and ``error`` is the mean ``value_error`` of the next state."""
+    share: float = pair["share"]
+    return sqrt(8 * L * pair["variance"] * share) + 14 / 3 * H * L * share + sqrt(8 * pair["error"] * share)
+
+
+@kernel(inline="always")
+def arrive(state: Any, error_scale: float, H: int) -> bool:
+    """Count an arrival in a state, and say whether the bound on its value's squared error has moved."""
+    state["arrivals"] += 1
+    before, state["value_error"] = state["value_error"], min(error_scale / state["arrivals"], H * H)
+    return bool(state["value_error"] != before)
+
+
+@kernel(inline="always")
+def unvisited_q(states: Records, h: int) -> float:
+    """Return rlberry's Q for an unvisited pair: the whole simplified bonus, and a uniform next state."""
+    total, S = 0.0, int(states.shape[1])
+    for y in range(S):
+        total += states[h + 1, y]["value"]
+    return len(states) - 1 - h + total / S
 
 
 @kernel
@@ -73,75 +109,6 @@ def value_error_scale(H: int, S: int, A: int, L: float) -> float:
     900000.0
     """
     return 1e4 * float(H) ** 3 * S * S * A * L * L
-
-
-@kernel(inline="always")
-def _printed_bonus(pair: Any, H: int, L: float) -> float:
-    share: float = pair["share"]
-    return sqrt(8 * L * pair["variance"] * share) + 14 / 3 * H * L * share + sqrt(8 * pair["error"] * share)
-
-
-@kernel(error_model="numpy", _nrt=False)
-def play_ucb_vi(
-    game: Game,
-    pairs: Records,
-    flat: Records,
-    states: Records,
-    seen: Records,
-    totals: Floats,
-    c_b: float,
-    L: float,
-    simplified: bool,
-) -> None:
-    """Play a block of episodes by UCB-VI, planning backwards after each one.
-
-    ``flat`` is ``pairs`` as (H, S A), and ``totals`` (H, S A) adds up the present values of each pair's next states.
-    """
-    H, S, A = pairs.shape
-    error_scale = value_error_scale(H, S, A, L)
-    for k in range(len(game.uniforms)):
-        s = first_state(game, k)
-        for h in range(H):
-            a = states[h, s]["action"]
-            r, s_next = move(game, k, h, s, a)
-            pair, index, there = pairs[h, s, a], s * np.uint64(A) + a, states[h + 1, s_next]
-            mean = totals[h, index] * pair["share"]
-            _count(seen[h], pair, index, s_next)
-            totals[h, index] += there["value"]
-            pair["reward"] = r + simplified_bonus(pair["visits"], H - h, c_b) if simplified else r
-            _, pair["variance"] = update_moments(mean, pair["variance"], there["value"], pair["share"])
-            pair["error"] = blend(pair["error"], there["value_error"], pair["share"])
-            s = s_next
-
-        first_episode = states[H, s]["arrivals"] == 0
-        moved = False  # whether anything that a backup reads at the next step has changed
-        for h in range(H - 1, -1, -1):
-            there = states[h + 1, game.states[k, h + 1]]
-            there["arrivals"] += 1
-            error = min(error_scale / there["arrivals"], H * H)
-            moved |= error != there["value_error"] or first_episode
-            there["value_error"] = error
-            if moved:
-                _add_up_afresh(seen[h], flat[h], states[h + 1], totals[h], simplified)
-            unvisited = 0.0
-            if simplified:  # rlberry gives an unvisited pair the whole bonus and a uniform next state
-                for y in range(S):
-                    unvisited += states[h + 1, y]["value"]
-                unvisited = H - h + unvisited / S
-            low, high = (0, S) if moved else (game.states[k, h], game.states[k, h] + 1)
-            moved = False
-            for state in range(np.uint64(low), np.uint64(high)):
-                for i in range(state * np.uint64(A), (state + np.uint64(1)) * np.uint64(A)):
-                    pair = flat[h, i]
-                    q = pair["reward"] + totals[h, i] * pair["share"]
-                    if simplified:
-                        pair["q"] = q + (pair["visits"] == 0) * unvisited
-                    elif pair["visits"]:
-                        pair["q"] = min(pair["q"], q + c_b * _printed_bonus(pair, H, L))
-                value = min(H, choose_greedily(pairs, states, h, state))
-                moved |= value != states[h, state]["value"]
-                states[h, state]["value"] = value
-        end_episode(game, k)
 
 
 def ucb_vi(
@@ -155,7 +122,7 @@ def ucb_vi(
     record: bool = False,
     bonus: str = "printed",
 ) -> OnlineRun:
-    """Learn online by UCB-VI (Azar, Osband and Munos, 2017). The arguments are those of `cb_q_advantage`.
+    """Learn online by UCB-VI (Azar, Osband and Munos, 2017). The arguments are as in `cb_q_advantage`.
 
     After each episode, backwards in h, Q = min(Q, r + P V + c_b b) with the empirical kernel P of that step. With
     L = log(5 S A T / delta), and N(y) the arrivals in y at the next step::
@@ -173,16 +140,10 @@ def ucb_vi(
     """
     simplified = is_simplified(bonus)
     player = Player(mdp, episodes, c_b, delta, PAIR_FIELDS, STATE_FIELDS)
-    if player.K >= 2**32:
-        raise ValueError(f"episodes must be below 2**32, the limit of UCB-VI's counts, not {player.K}")
+    model = empty_model(player.pairs, player.K)
     player.start_at(player.H)
     player.states["value_error"] = player.H**2
     player.pairs["reward"] = np.where(mdp.allowed, 0, -np.inf)
-    flat = player.pairs.reshape(player.H, -1)
-    shape = (player.H, 1 + min(flat.shape[1] * mdp.n_states, player.K))
-    check_memory("UCB-VI's counts", 2 * shape[0] * shape[1])
-    seen, totals = np.zeros(shape, SEEN), np.zeros(flat.shape)
-    settings = player.pairs, flat, player.states, seen, totals, player.c_b, player.iota + log(5), simplified
-    return player.play(
-        lambda game: play_ucb_vi(game, *settings), seed, checkpoints, record, 2 * seen.size + totals.size
-    )
+    settings = player.pairs, player.states, model, player.c_b, player.iota + log(5), simplified
+    memory = 2 * model.seen.size + model.totals.size
+    return player.play(lambda game: play_ucb_vi(game, *settings), seed, checkpoints, record, memory)

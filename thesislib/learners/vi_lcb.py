@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.penalised import PenalisedEstimate, check_discount, greedy_estimate
+from thesislib.learners.estimate import greedy_among
+from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
+from thesislib.learners.penalised import PenalisedEstimate, check_discount
 from thesislib.models.arguments import Floats, check_int, check_number
 from thesislib.models.counts import EmpiricalModel, empirical_model
 from thesislib.models.mdp import action_mask
@@ -28,11 +30,12 @@ def vi_lcb(
     gamma: float | None = None,
     iterations: int | None = None,
     allowed: ArrayLike | None = None,
+    penalty: Rule | None = None,
 ) -> PenalisedEstimate:
     """Learn a pessimistic value and its greedy policy: Algorithm 9 or, with ``gamma``, Algorithm 11.
 
-    Ties go to the lowest action. If ``value`` is 0 everywhere, the penalty has outweighed every reward and the policy
-    says nothing about the data. For Algorithms 10 and 15, pass counts from ``thesislib.learners.subsampling``.
+    Ties go to the lowest action. If ``.vacuous`` is true, the penalty has outweighed the rewards and the policy says
+    nothing about the data. For Algorithms 10 and 15, pass counts from ``thesislib.learners.subsampling``.
 
     Parameters
     ----------
@@ -52,7 +55,10 @@ def vi_lcb(
         The number of sweeps of Algorithm 11. By default it is Theorem 6's, log(N / (1 - gamma)) / (1 - gamma)
         rounded up, which ends within 1/N of the fixed point.
     allowed
-        ``(S, A)`` booleans. Any other pair has Q = 0 and is never chosen.
+        ``(S, A)`` booleans. Any other pair has Q = ``-inf`` and is never chosen.
+    penalty
+        Your own function of ``(n, h, H, iota, variance)``. A visited pair then pays ``c_b`` times it, and nothing
+        else. With ``gamma``, ``h`` is 0 and ``H`` is 1 / (1 - gamma), and the sweeps need not converge.
 
     Examples
     --------
@@ -62,25 +68,21 @@ def vi_lcb(
     >>> fit.policy, fit.value.round(2)
     (array([0]), array([0.99]))
     """
-    return _learn(counts, r, c_b, delta, gamma, iterations, allowed, hoeffding=False)
-
-
-def vi_lcb_hoeffding(
-    counts: Any,
-    r: ArrayLike,
-    *,
-    c_b: float,
-    delta: float = 0.1,
-    gamma: float | None = None,
-    iterations: int | None = None,
-    allowed: ArrayLike | None = None,
-) -> PenalisedEstimate:
-    """Run ``vi_lcb`` with the squared horizon in place of every variance. This control is not in the thesis.
-
-    >>> vi_lcb_hoeffding([[[10_000], [5]]], [[0.5, 1.0]], gamma=0.5, c_b=1).value.round(2)
-    array([0.86])
-    """
-    return _learn(counts, r, c_b, delta, gamma, iterations, allowed, hoeffding=True)
+    c_b, delta = check_number("c_b", c_b, 0), check_number("delta", delta, 0, 1, "()")
+    model = empirical_model(counts, r, low=0, high=1)
+    gamma, mask = check_discount(model, gamma, iterations), action_mask(allowed, model.r.shape[-2:])
+    model, N = model._replace(visits=model.visits * mask), max(model.total, 1.0)
+    iota = math.log(N * len(model.r) if gamma is None else N / (1 - gamma)) - math.log(delta)
+    if c_b * iota == math.inf:
+        raise ValueError(f"c_b is {c_b:g}, so large that the penalty overflows")
+    own = compile_own("penalty", penalty, c_b, iota, variance=True)
+    if gamma is None:
+        v, q, b = backward_pass(model, c_b * iota, own)
+    else:
+        enough = max(math.ceil(math.log(N / (1 - gamma)) / (1 - gamma)), 1)
+        sweeps = enough if iterations is None else check_int("iterations", iterations)
+        v, q, b = pessimistic_sweeps(_with_zeros(model), np.zeros(len(model.r)), gamma, c_b * iota, sweeps, own)
+    return PenalisedEstimate(v, *greedy_among(mask, q), b)
 
 
 @kernel(_nrt=False, fastmath={"reassoc"}, forceinline=True)
@@ -117,7 +119,7 @@ def discounted_penalty(variance: float, n: float, gamma: float, weight: float, N
 
 
 @kernel
-def backward_pass(model: EmpiricalModel, weight: float, hoeffding: bool) -> tuple[Floats, Floats, Floats]:
+def backward_pass(model: EmpiricalModel, weight: float, own: Own | None) -> tuple[Floats, Floats, Floats]:
     """Run Algorithm 9. Return V ``(H+1, S)``, and Q and b ``(H, S, A)``."""
     H, S, A = model.r.shape
     v, q, b = np.zeros((H + 1, S)), np.zeros((H, S, A)), np.zeros((H, S, A))
@@ -126,7 +128,11 @@ def backward_pass(model: EmpiricalModel, weight: float, hoeffding: bool) -> tupl
         for s in range(S):
             for a in range(A):
                 mean, variance = moments(model.rows, (h * S + s) * A + a, v_next)
-                b[h, s, a] = episodic_penalty(H**2 if hoeffding else variance, model.visits[h, s, a], H, weight)
+                n = model.visits[h, s, a]
+                if own is None:
+                    b[h, s, a] = episodic_penalty(variance, n, H, weight)
+                else:
+                    b[h, s, a] = own_bonus(own, n, h, H, variance) if n else H
                 q[h, s, a] = max(model.r[h, s, a] + mean - b[h, s, a], 0.0)
                 v[h, s] = max(v[h, s], q[h, s, a])
     return v, q, b
@@ -134,7 +140,7 @@ def backward_pass(model: EmpiricalModel, weight: float, hoeffding: bool) -> tupl
 
 @kernel
 def pessimistic_sweeps(
-    model: EmpiricalModel, start: Floats, gamma: float, weight: float, sweeps: int, hoeffding: bool
+    model: EmpiricalModel, start: Floats, gamma: float, weight: float, sweeps: int, own: Own | None
 ) -> tuple[Floats, Floats, Floats]:
     """Apply the operator (5.32) ``sweeps`` times to a Q whose value is ``start``. Return V, Q and b."""
     S, A = model.r.shape
@@ -146,8 +152,11 @@ def pessimistic_sweeps(
             best = 0.0
             for a in range(A):
                 mean, variance = moments(model.rows, s * A + a, previous)
-                spread = horizon**2 if hoeffding else variance
-                b[s, a] = discounted_penalty(spread, model.visits[s, a], gamma, weight, N)
+                n = model.visits[s, a]
+                if own is None:
+                    b[s, a] = discounted_penalty(variance, n, gamma, weight, N)
+                else:
+                    b[s, a] = own_bonus(own, n, 0, horizon, variance) if n else horizon
                 q[s, a] = max(model.r[s, a] + gamma * mean - b[s, a], 0.0)
                 best = max(best, q[s, a])
             v[s] = best
@@ -157,41 +166,9 @@ def pessimistic_sweeps(
     return v, q, b
 
 
-def _learn(
-    counts: Any,
-    r: ArrayLike,
-    c_b: float,
-    delta: float,
-    gamma: float | None,
-    iterations: int | None,
-    allowed: ArrayLike | None,
-    hoeffding: bool,
-) -> PenalisedEstimate:
-    c_b, delta = check_number("c_b", c_b, 0), check_number("delta", delta, 0, 1, "()")
-    model = empirical_model(counts, r, low=0, high=1)
-    gamma, mask = check_discount(model, gamma, iterations), action_mask(allowed, model.r.shape[-2:])
-    model, N = model._replace(visits=model.visits * mask), max(model.total, 1.0)
-    if gamma is None:
-        weight = _weight(c_b, N * len(model.r), delta)
-        v, q, b = backward_pass(model, weight, hoeffding)
-    else:
-        enough = max(math.ceil(math.log(N / (1 - gamma)) / (1 - gamma)), 1)
-        sweeps = enough if iterations is None else check_int("iterations", iterations)
-        weight = _weight(c_b, N / (1 - gamma), delta)
-        v, q, b = pessimistic_sweeps(_with_zeros(model), np.zeros(len(model.r)), gamma, weight, sweeps, hoeffding)
-    return greedy_estimate(v, q, b, mask)
-
-
 def _with_zeros(model: EmpiricalModel) -> EmpiricalModel:
     """Store the zeros too where long rows are over a third full: a sweep is then quicker without look-ups."""
     S = len(model.r)
     if S < 32 or model.r.size * S > min(3 * len(model.rows.probs), MAX_ENTRIES):
         return model
     return model._replace(rows=Rows.viewing(model.rows.to_scipy(S).toarray()))
-
-
-def _weight(c_b: float, size: float, delta: float) -> float:
-    weight = c_b * (math.log(size) - math.log(delta))
-    if weight == math.inf:
-        raise ValueError(f"c_b is {c_b:g}, so large that the penalty overflows")
-    return weight

@@ -1,23 +1,13 @@
 """Exact planning in a linear MDP, by linear systems with K unknowns."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from thesislib.models.arguments import Floats, Ints, check_array, check_distributions, check_indices
+from thesislib.models.arguments import Floats, check_array, check_distributions, check_indices
 from thesislib.models.linear import LinearMDP, best_values, check_linear
+from thesislib.planning.estimate import Estimate
 
 _ROUNDING = 1e-14
-
-
-@dataclass(frozen=True, eq=False)
-class LinearSolution:
-    """The optimal ``value`` ``(S,)``, ``q`` ``(S, A)`` and ``policy`` ``(S,)`` of a linear MDP."""
-
-    value: Floats
-    q: Floats
-    policy: Ints
 
 
 def evaluate_linear(model: LinearMDP, policy: ArrayLike) -> Floats:
@@ -42,7 +32,7 @@ def evaluate_linear(model: LinearMDP, policy: ArrayLike) -> Floats:
     return np.asarray(r + model.gamma * (weights @ w))
 
 
-def solve_linear(model: LinearMDP) -> LinearSolution:
+def solve_linear(model: LinearMDP) -> Estimate:
     """Return the optimum of a linear MDP, exact up to rounding, by policy iteration.
 
     >>> solve_linear(LinearMDP([[[1], [1]]], [[1]], [[1, 2]], gamma=0.5)).q
@@ -57,6 +47,6 @@ def solve_linear(model: LinearMDP) -> LinearSolution:
         # Only rounding can bring a policy back, and then those in the cycle are equally good.
         fingerprint = hash(policy.tobytes())
         if not better.any() or fingerprint in seen:
-            return LinearSolution(value, q, policy)
+            return Estimate(value, q, policy)
         seen.add(fingerprint)
         policy[better] = q[better].argmax(axis=1)

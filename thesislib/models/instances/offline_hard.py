@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 from thesislib.models.arguments import Floats, check_indices, check_int, check_number
 from thesislib.models.mdp import MDP
 
+THESIS_C_2, TIGHT_C_2 = 4096, 12
 _ROUNDING = 1 + 1e-12  # lets a parameter sit on the end of its range
 
 
@@ -44,13 +45,13 @@ def discounted_odds(gamma: float, epsilon: float) -> tuple[float, float]:
     return gamma + shift, gamma - shift
 
 
-def episodic_odds(H: int, epsilon: float) -> tuple[float, float]:
-    """Return p and q of (C.59), with c_1 = 1/4 and c_2 = 4096.
+def episodic_odds(H: int, epsilon: float, c_2: float = THESIS_C_2) -> tuple[float, float]:
+    """Return p and q of (C.59), with c_1 = 1/4.
 
     >>> episodic_odds(2, 2**-14)
     (0.9375, 0.8125)
     """
-    centre, shift = 1 - 0.25 / H, 4096 * epsilon / H**2
+    centre, shift = 1 - 0.25 / H, c_2 * epsilon / H**2
     return centre + shift, centre - shift
 
 
@@ -70,19 +71,29 @@ def hard_discounted(gamma: float, epsilon: float, mu0: float = 0.25, theta: int 
     return MDP(P, r, gamma=gamma, initial=0)
 
 
-def hard_episodic(H: int, epsilon: float, mu0: float = 0.25, theta: ArrayLike = 1, n_states: int = 2) -> MDP:
+def hard_episodic(
+    H: int, epsilon: float, mu0: float = 0.25, theta: ArrayLike = 1, n_states: int = 2, *, c_2: float | None = None
+) -> MDP:
     """Return Theorem 5's MDP (C.58). ``theta`` is the better action in state 0: one for all steps, or ``(H,)``.
 
-    It needs 0 < epsilon <= H / 32768 and 0 < mu0 <= 1/4.
+    The two actions' chances of staying differ by 2 ``c_2`` ``epsilon`` / H^2. It needs 0 < epsilon <= H / (8 c_2) and
+    0 < mu0 <= 1/4. By default ``c_2`` is the thesis's 4096 where that allows, up to epsilon = H / 32768, and 12 beyond.
+    With 12 and H >= 2, always taking the wrong action still costs more than 2 ``epsilon``, but Theorem 5's constants
+    do not apply. Give ``c_2`` to compare accuracies on both sides of that limit.
 
     >>> hard_episodic(32, 2**-10).P[0, 0, :, 1] * 1024
     array([9., 3.])
+    >>> hard_episodic(10, 0.1).P[0, 0, :, 1].round(5)
+    array([0.02775, 0.00975])
     """
     H = check_int("H", H)
-    epsilon = check_number("epsilon", epsilon, 0, _ROUNDING * H / 32768, "(]")
+    if c_2 is None:
+        c_2 = THESIS_C_2 if check_number("epsilon", epsilon) <= _ROUNDING * H / (8 * THESIS_C_2) else TIGHT_C_2
+    c_2 = check_number("c_2", c_2, 0, ends="(]")
+    epsilon = check_number("epsilon", epsilon, 0, _ROUNDING * H / (8 * c_2), "(]")
     mu0 = check_number("mu0", mu0, 0, 0.25, "(]")
     better = check_indices("theta", theta, 2, (H,) if np.ndim(theta) else ())
-    cores = [hard_kernel(*episodic_odds(H, epsilon), 0.25 / H, mu0, action) for action in (0, 1)]
+    cores = [hard_kernel(*episodic_odds(H, epsilon, c_2), 0.25 / H, mu0, action) for action in (0, 1)]
     (P0, r), (P1, _) = (_padded(core, 1 / H, mu0, n_states) for core in cores)
     return MDP(np.stack([P0, P1])[np.broadcast_to(better, H)], r, initial=0)
 

@@ -57,7 +57,7 @@ class OfflinePath:
         self.data = sample_episodes(mdp, behaviour, K, seed)
         run = learner(self.data, c_b=c_b, delta=delta, checkpoints=np.arange(K + 1))
         self.K, self.H, self.S, self.iota, self.history = K, self.data.horizon, mdp.n_states, run.iota, run.history
-        self.V, self.N = np.ascontiguousarray(run.history.value), np.ascontiguousarray(run.history.pairs["visits"])
+        self.V, self.N = np.ascontiguousarray(run.history.value), np.ascontiguousarray(run.history.visits)
         (self.P, self.r), self.best = mdp.dense(by_step=True), solve(mdp)
         self.d_star, self.d_mu = occupancy(mdp, self.best.policy), occupancy(mdp, behaviour)
         self.C_star = concentrability(self.d_star, self.d_mu)

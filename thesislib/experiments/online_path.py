@@ -6,7 +6,6 @@ import numpy as np
 
 from thesislib.learners.cb_q_advantage import cb_q_advantage
 from thesislib.learners.online import OnlineRun
-from thesislib.learners.q_settings import log_term
 from thesislib.models.arguments import Floats, Seed
 from thesislib.models.mdp import MDP
 from thesislib.planning.solver import solve
@@ -35,7 +34,7 @@ class OnlinePath:
         run = learner(mdp, episodes=K, c_b=c_b, delta=delta, seed=seed, checkpoints=range(K + 1), record=True)
         assert run.episodes is not None
         self.K, self.c_b, (self.H, self.S, self.A) = K, c_b, run.q.shape
-        self.iota = log_term(self.S, self.A, self.H, K, delta)
+        self.iota = run.iota
         self.tables, self.best, (self._P, self._r) = run.history, solve(mdp), mdp.dense()
         self._k, self._h = np.ogrid[:K, : self.H]
         self._s, self._a, self._next = run.episodes.states[:, :-1], run.episodes.actions, run.episodes.states[:, 1:]

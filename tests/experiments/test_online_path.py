@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 from thesislib import evaluate
-from thesislib.learners.online_path import OnlinePath
+from thesislib.experiments.online_path import OnlinePath
 from thesislib.models.instances.random_episodic import random_episodic
 
 MDP = random_episodic(3)

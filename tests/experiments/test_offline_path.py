@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
-from thesislib.learners.offline_path import OfflinePath
+from thesislib.experiments.offline_path import OfflinePath
 from thesislib.models.instances.random_episodic import random_episodic
 from thesislib.models.instances.reshuffle import reshuffle
 

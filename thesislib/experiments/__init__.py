@@ -1,0 +1,1 @@
+"""Instruments that the book's pages share. The library itself needs none of them."""

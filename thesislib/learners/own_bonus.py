@@ -1,0 +1,72 @@
+"""A reader's own bonus or penalty, compiled so that a learner's kernel can call it.
+
+A kernel receives the function's address, so one compiled kernel serves every such function.
+"""
+
+import inspect
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numba
+from numba.core.errors import NumbaError
+
+from thesislib.compiled import kernel
+
+Rule = Callable[..., float]
+
+
+class Own(NamedTuple):
+    """A compiled rule, with the learner's settings."""
+
+    rule: Rule
+    c_b: float
+    iota: float
+
+
+@kernel(_nrt=False)
+def own_bonus(own: Own, n: float, h: int, H: float, variance: float = 0.0) -> float:
+    """Return c_b times the reader's rule."""
+    bonus = own.c_b * own.rule(float(n), h, float(H), own.iota, variance)
+    if not 0 <= bonus < math.inf:
+        raise ValueError("your bonus or penalty raised an error, or gave a negative, infinite or undefined number")
+    return bonus
+
+
+def compile_own(name: str, rule: Rule | None, c_b: float, iota: float, variance: bool = False) -> Own | None:
+    """Compile the argument ``name``: a function of (n, h, H, iota), and then of the ``variance`` if a learner has one.
+
+    A plain function is compiled on each call, since machine code freezes the variables that it reads.
+
+    >>> own_bonus(compile_own("bonus", lambda n, h, H, iota: (H - h) / n, c_b=0.5, iota=1.0), 4, 1, 3)
+    0.25
+    """
+    if rule is None:
+        return None
+    arguments = ["n", "h", "H", "iota"] + ["variance"] * variance
+    plain = getattr(rule, "py_func", rule)
+    if not inspect.isfunction(plain) or len(inspect.signature(plain).parameters) != len(arguments):
+        raise ValueError(f"{name} must be a function of ({', '.join(arguments)}), not {rule!r}")
+    if rule is plain:
+        rule = numba.njit(error_model="numpy", boundscheck=True)(rule)
+    try:
+        return Own(_by_address(rule, variance), c_b, iota)
+    except NumbaError as error:
+        raise ValueError(
+            f"numba cannot compile {name}: it must return a number, and call only math, numpy and compiled functions"
+        ) from error
+
+
+@lru_cache
+def _by_address(rule: Rule, takes_variance: bool) -> Any:
+    count = 4 + takes_variance
+
+    @numba.cfunc("float64(float64, int64, float64, float64, float64)")  # type: ignore[untyped-decorator]
+    def guarded(n: float, h: int, H: float, iota: float, variance: float) -> float:
+        try:
+            return rule(*(n, h, H, iota, variance)[:count])
+        except Exception:  # an error cannot cross this call, which would return 0
+            return math.nan
+
+    return guarded
