@@ -1,6 +1,7 @@
 """Multinomial counts for every row of a kernel, at a cost that does not grow with a large number of draws.
 
 numpy's own sampler needs rows of equal length, and subtracts probabilities from 1, which loses a tiny one.
+Its binomial draws other numbers from the same seed once the mean reaches 10, so it would change every seeded result.
 """
 
 import math
