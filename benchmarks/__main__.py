@@ -8,7 +8,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-JOBS = ["discounted", "horizon", "robust", "learners", "sampling", "startup", "unseen", "scale"]
+JOBS = ["everyday", "discounted", "horizon", "robust", "learners", "sampling", "startup", "unseen", "scale"]
 ON_REQUEST = ["own_data", "estimates", "gain"]  # they need the book's environment, .venv/bin/python
 RESULTS = Path(__file__).with_name("results")
 

@@ -3,8 +3,18 @@
 from functools import partial
 
 import thesislib as tl
-from benchmarks.measure import fastest, figure, ms, ms_and_error, on_one_thread, progress, ratio, summary, table
-from benchmarks.models import ERROR, Referee, arrays, build
+from benchmarks.measure import (
+    cpu_time_on_one_thread,
+    fastest,
+    figure,
+    ms,
+    ms_and_error,
+    progress,
+    ratio,
+    summary,
+    table,
+)
+from benchmarks.models import Referee, arrays, build
 from benchmarks.planners import our_entry, peer_entries
 
 # The model, gamma, where the search for QuantEcon's k starts, and whether its policy iteration ends within seconds.
@@ -26,6 +36,7 @@ MODELS = [
 ]
 
 
+@cpu_time_on_one_thread()
 def run() -> str:
     solving, building, alone, in_all = [], [], [], []
     for name, gamma, first_k, with_pi in progress(MODELS):
@@ -35,8 +46,7 @@ def run() -> str:
         peer = min(peers, key=lambda entry: entry.solving)
         alone.append(peer.solving / ours.solving)
         times = (ms_and_error(entry.solving, entry.error) for entry in (peer, ours))
-        serial = peer.solving / on_one_thread(partial(tl.solve, mdp, tol=ERROR)).seconds
-        solving.append([name, gamma, peer.name, *times, ratio(alone[-1], 2), figure(serial)])
+        solving.append([name, gamma, peer.name, *times, ratio(alone[-1], 2)])
 
         peer = min(peers, key=lambda entry: entry.solving + entry.building)
         total, sharing = peer.solving + peer.building, fastest(partial(tl.MDP, *arrays(mdp), gamma, copy=False)).seconds
@@ -46,9 +56,7 @@ def run() -> str:
     return "\n\n".join(
         [
             summary("Solving alone", alone, each=2, mean=5),
-            table(
-                ["Model", "γ", "Best peer", "Peer, ms (error)", "Ours, ms (error)", "Ratio", "On one thread"], solving
-            ),
+            table(["Model", "γ", "Best peer", "Peer, ms (error)", "Ours, ms (error)", "Ratio"], solving),
             summary("With construction and validation", in_all, each=1),
             table(["Model", "γ", "Peer builds, ms", "We build, ms", "Ratio in all", "With `copy=False`"], building),
         ]

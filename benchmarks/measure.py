@@ -5,12 +5,15 @@ import resource
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 from unittest import mock
 
 import numba
 from tqdm import tqdm
+
+_clock = time.perf_counter
 
 
 class Timed(NamedTuple):
@@ -19,16 +22,16 @@ class Timed(NamedTuple):
 
 
 def fastest(call: Callable[..., Any], setup: Callable[[], Any] | None = None, budget: float = 0.2) -> Timed:
-    """Return the least wall time of repeated calls. ``setup`` makes a fresh argument for each, off the clock.
+    """Return the least time of repeated calls. ``setup`` makes a fresh argument for each, off the clock.
 
     The calls go on for ``budget`` seconds. If there were fewer than three, they go on for up to five times as long.
     """
     best, first, runs = math.inf, time.perf_counter(), 0
     while runs == 0 or time.perf_counter() - first < budget * (5 if runs < 3 else 1):
         arguments = () if setup is None else (setup(),)
-        start = time.perf_counter()
+        start = _clock()
         result = call(*arguments)
-        best, runs = min(best, time.perf_counter() - start), runs + 1
+        best, runs = min(best, _clock() - start), runs + 1
     return Timed(best, result)
 
 
@@ -38,9 +41,17 @@ def ours_at_best(call: Callable[[], Any]) -> Timed:
     return fastest(call)
 
 
-def on_one_thread(call: Callable[[], Any]) -> Timed:
-    with mock.patch.object(numba.config, "NUMBA_NUM_THREADS", 1):
-        return fastest(call)
+@contextmanager
+def cpu_time_on_one_thread() -> Iterator[None]:
+    """Hold both sides to one thread, and time them by the processor's clock, which other programs disturb less."""
+    from threadpoolctl import threadpool_limits  # only the peers' environment has it
+
+    with (
+        threadpool_limits(1),
+        mock.patch.object(numba.config, "NUMBA_NUM_THREADS", 1),
+        mock.patch(f"{__name__}._clock", time.process_time),
+    ):
+        yield
 
 
 def progress(items: Iterable[Any]) -> Any:

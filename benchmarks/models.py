@@ -31,14 +31,14 @@ def arrays(mdp: tl.MDP) -> tuple[Any, Any]:
     if not mdp.is_sparse:
         return mdp.P.copy(), mdp.r.copy()
     parts = mdp.rows.probs.copy(), mdp.rows.states.astype(np.int32), mdp.rows.starts.astype(np.int32)
-    return sparse.csr_matrix(parts, (mdp.r.size, mdp.n_states)), mdp.r.copy()
+    return sparse.csr_matrix(parts, (mdp.r.size, mdp.n_states)), np.where(mdp.allowed, mdp.r, -np.inf)
 
 
 def certified_error(mdp: tl.MDP, value: Any) -> float:
     """Bound the distance of ``value`` from the optimum by one backup in extended precision."""
     v = value.astype(np.longdouble)
     q = mdp.r + mdp.gamma * (mdp.P.astype(np.longdouble) @ v).reshape(mdp.r.shape)
-    return float(np.abs(q.max(axis=1) - v).max() / (1 - mdp.gamma))
+    return float(np.abs(np.where(mdp.allowed, q, -np.inf).max(axis=1) - v).max() / (1 - mdp.gamma))
 
 
 class Referee:

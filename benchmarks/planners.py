@@ -1,12 +1,14 @@
 """The peers for discounted planning, each at its best settings."""
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import mdpsolver
 import numpy as np
-from quantecon.markov import DiscreteDP
+from quantecon.markov import DiscreteDP, backward_induction
 
 import thesislib as tl
 from benchmarks.measure import fastest, ours_at_best
@@ -26,7 +28,21 @@ class Entry(NamedTuple):
 def quantecon_model(P: Any, r: Any, gamma: float) -> Any:
     if isinstance(P, np.ndarray):
         return DiscreteDP(r, P, gamma)
-    return DiscreteDP(r.ravel(), P, gamma, *np.divmod(np.arange(r.size), r.shape[1]))
+    pairs, n_actions = np.arange(r.size), r.shape[1]
+    if r.min() == -np.inf:  # it is quickest without the barred pairs
+        pairs = np.flatnonzero(r > -np.inf)
+        P, r = P[pairs], r.ravel()[pairs]
+    return DiscreteDP(r.ravel(), P, gamma, *np.divmod(pairs, n_actions))
+
+
+def backward_inductions(mdp: tl.MDP) -> tuple[float, float]:
+    """Return QuantEcon's time for a model with a horizon, and ours. The values must agree."""
+    with warnings.catch_warnings(action="ignore"):  # it warns that gamma = 1 needs a horizon
+        model = quantecon_model(*arrays(mdp), 1.0)
+    backward_induction(model, 1)  # compiles
+    peer, ours = fastest(partial(backward_induction, model, mdp.horizon)), ours_at_best(partial(tl.solve, mdp))
+    np.testing.assert_allclose(ours.result.value, peer.result[0], rtol=1e-12, atol=1e-11)
+    return peer.seconds, ours.seconds
 
 
 def quantecon_entries(mdp: tl.MDP, referee: Referee, first_k: int, with_pi: bool) -> Iterator[Entry]:
@@ -61,7 +77,9 @@ def mdpsolver_entries(mdp: tl.MDP, referee: Referee) -> Iterator[Entry]:
         return
     probs, states = ([part.tolist() for part in np.split(x, rows.starts[1:-1])] for x in (rows.probs, rows.states))
     probs, states = ([x[s * A : (s + 1) * A] for s in range(S)] for x in (probs, states))
-    rewards = mdp.r.tolist()
+    probs, states, rewards = (
+        [list(compress(*state)) for state in zip(x, mdp.allowed)] for x in (probs, states, mdp.r.tolist())
+    )
 
     def build() -> Any:
         model = mdpsolver.model()

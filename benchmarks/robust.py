@@ -5,7 +5,17 @@ from functools import partial
 import numpy as np
 
 import thesislib as tl
-from benchmarks.measure import fastest, ms, ms_and_error, ours_at_best, progress, ratio, summary, table
+from benchmarks.measure import (
+    cpu_time_on_one_thread,
+    fastest,
+    ms,
+    ms_and_error,
+    ours_at_best,
+    progress,
+    ratio,
+    summary,
+    table,
+)
 from benchmarks.models import ERROR, build
 from benchmarks.numpy_robust import NumpyPlanner
 
@@ -20,6 +30,7 @@ MODELS = [
 ]
 
 
+@cpu_time_on_one_thread()
 def run() -> str:
     rows, summaries = [], []
     for ball, target in TARGETS.items():

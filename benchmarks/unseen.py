@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 import thesislib as tl
-from benchmarks.measure import figure, ms, ms_and_error, progress, table
+from benchmarks.measure import cpu_time_on_one_thread, figure, ms, ms_and_error, progress, table
 from benchmarks.models import Referee, build
 from benchmarks.planners import our_entry, peer_entries
 
@@ -36,6 +36,7 @@ def models() -> Iterator[tuple[str, tl.MDP, int, bool]]:
     yield "dense 400,20", build("dense 400,20", gamma=0.999, seed=13), 2, True
 
 
+@cpu_time_on_one_thread()
 def run() -> str:
     rows = []
     for name, mdp, first_k, with_pi in progress(list(models())):

@@ -107,17 +107,17 @@ def test_labels_in_a_policy_file_never_run_as_formulas():
         (f"{CERTIFY} --report new --policy new", "different files"),
         (f"{ESTIMATE} --policy new.csv", "or --learn"),
         ("solve machine.csv", "give --gamma"),
-        (f"{SOLVE} --ball l2 0.1", "tv, chi2, kl"),
+        (f"{SOLVE} --ball l2 0.1", "tv, tv-listed, chi2, kl"),
         (f"{SOLVE} --ball kl -1", "sigma must be"),
         ("solve machine.csv --horizon 100000000", "limit"),
     ],
 )
 def test_an_error_is_one_line_and_changes_no_file(capsys, command, cause):
-    before = {path: path.read_bytes() for path in Path().iterdir()}
+    before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
     assert main(command.split()) == 1
     out, err = capsys.readouterr()
     assert out == "" and err.count("\n") == 1 and cause in err
-    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+    assert before == {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 
 
 def test_an_endless_reward_is_named_in_the_users_labels(capsys):

@@ -136,7 +136,7 @@ def test_other_columns_show_what_a_point_means(saved, separator, half, reward):
 MODEL = "state,action,next_state,probability,reward,{}\ndock,sell,dock,1,12,1\ndock,rent,dock,1,2,0\n"
 
 
-@pytest.mark.parametrize("name", ["terminal", "is_done", "Dones", "terminations", "step", "t", "is_allowed", "gamma"])
+@pytest.mark.parametrize("name", ["terminal", "is_done", "Dones", "terminations", "stage", "t", "is_allowed", "gamma"])
 def test_a_column_that_means_something_is_not_dropped_from_a_model(saved, name):
     with pytest.raises(ValueError, match=f"has a column '{name}'"):
         tl.read_model(saved(MODEL.format(name)))

@@ -12,7 +12,7 @@ from scipy import sparse
 from thesislib.models.balls import KL, TV, ChiSquare, worst_cases
 from thesislib.models.instances.generic import dense, garnet, grid, river
 from thesislib.models.mdp import MDP
-from thesislib.planning import methods, threads
+from thesislib.planning import elimination, methods, threads
 from thesislib.planning.occupancy import occupancy
 from thesislib.planning.solver import evaluate, solve
 
@@ -227,7 +227,7 @@ class Broken:
         (lambda: solve(grid(3, gamma=0.9), tol=0), "tol must be"),
         (lambda: solve(grid(3, gamma=0.9), 0.1), "ball must be"),
         (lambda: solve(grid(3, gamma=0.9), Broken()), "worst_case gave nan"),
-        (lambda: solve(grid(3, gamma=1), TV(0.1)), "a ball needs gamma < 1"),
+        (lambda: solve(grid(3, gamma=1), TV(0.1)), "a ball needs every run to end"),
         (lambda: solve(MDP([[[1]]], [[1e308]], gamma=0.9)), "too large"),
         (lambda: solve(np.eye(2)), "mdp must be"),
         (lambda: occupancy(grid(2, gamma=1), [0] * 4), "needs gamma < 1"),
@@ -271,3 +271,39 @@ def test_a_model_too_large_for_the_cache(ragged):
     q = mdp.r + 0.9 * (mdp.P @ best.value).reshape(mdp.r.shape)
     assert np.abs(q.max(axis=1) - best.value).max() / 0.1 <= best.error_bound
     assert_array_equal(best.policy, q.argmax(axis=1))
+
+
+def walk_with_resets(S, reset, gamma=0.999):
+    rng, s = np.random.default_rng(S), np.arange(S)
+    P = np.zeros((S, 2, S))
+    for move in (-2, 0, 1):
+        np.add.at(P, (s, 0, np.clip(s + move, 0, S - 1)), rng.random(S))
+    P[:, 1, reset] = 1
+    return MDP(P / P.sum(axis=-1, keepdims=True), np.c_[np.sin(s / 9), np.full(S, -30)], gamma)
+
+
+@pytest.mark.parametrize("reset", [0, -1])
+def test_a_line_with_resets_to_either_end_is_factorised(reset):
+    mdp = walk_with_resets(500, reset)
+    best = solve(mdp)
+    assert best.method == "banded policy iteration"
+    assert_allclose(best.value, exact_optimum(mdp, best.policy), rtol=1e-9)
+
+
+def test_only_exact_copies_of_an_action_are_dropped():
+    P, r = dense(70, 1, gamma=0.9).dense()
+    P, r = np.tile(P, (1, 12, 1)), np.tile(r, 12)
+    P[:, 10, -2:] = P[:, 10, :-3:-1]
+    mdp, radii = MDP(P, r, gamma=0.9), np.tile(np.linspace(0.3, 0.1, 12), (70, 1))
+    best = solve(mdp)
+    assert set(best.policy) == {0, 10}
+    assert_allclose(best.value, exact_optimum(mdp, best.policy), rtol=1e-9)
+    assert set(solve(mdp, TV(radii)).policy) == {10, 11}
+
+
+def test_an_occupancy_on_which_krylov_stalls_is_summed_as_a_series(monkeypatch):
+    mdp, policy = garnet(3000, 1, 2, gamma=0.9), np.zeros(3000, int)
+    expected = occupancy(mdp, policy)
+    monkeypatch.setattr(elimination, "krylov", lambda chain, gamma, b, goal: (b, np.nan))
+    monkeypatch.setattr("scipy.sparse.linalg.splu", None)
+    assert_allclose(occupancy(mdp, policy), expected, atol=1e-15)

@@ -43,7 +43,7 @@ SOLVE = """\
 Find the optimal policy and values of a known model or, with a ball, the robust ones.
 
 MODEL is a table with one row for each outcome, and the columns
-  state, action, next_state, probability, reward   and, optionally, terminated
+  state, action, next_state, probability, reward or cost   and, optionally, terminated and step
 
 examples:
   thesislib solve examples/machine.csv --gamma 0.9
@@ -106,8 +106,11 @@ def build_parser() -> argparse.ArgumentParser:
         "--ball",
         nargs=2,
         metavar=("KIND", "RADIUS"),
-        help="plan for the worst next-state distribution within RADIUS of each pair's; KIND is tv, chi2 or kl",
+        help="plan for the worst next-state distribution within RADIUS of each pair's; KIND is tv, tv-listed, chi2 or "
+        "kl, and RADIUS a number or a table (state, action, radius)",
     )
+    add("--final", metavar="FILE", help="a table (state, value) of what each state pays after the last step")
+    add("--candidate", action="append", default=[], metavar="FILE", help="print the values of this policy instead")
     add("--tol", type=float, help="the largest error in a value (default: 1e-9 of the largest, about 1e-7 of each)")
     _add_files(solve)
     return parser

@@ -2,33 +2,23 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from thesislib.certificates.certificate import certify
 from thesislib.certificates.gain import certify_gain
 from thesislib.certificates.review import review
 from thesislib.cli.progress import status_line
+from thesislib.cli.solving import solve_table
 from thesislib.logs.estimation import estimate
 from thesislib.logs.log import Log
 from thesislib.logs.policy import Policy, read_policy
 from thesislib.logs.reading import read_log
-from thesislib.models.balls import KL, TV, Ball, ChiSquare
-from thesislib.planning.solver import solve
-from thesislib.reports.layout import Report
 from thesislib.tables.allowed import read_allowed
 from thesislib.tables.header import Columns
-from thesislib.tables.labels import lookalikes
-from thesislib.tables.model_table import read_model
-from thesislib.tables.policy_table import write_rows
-
-BALLS: dict[str, Callable[[float], Ball]] = {"tv": TV, "chi2": ChiSquare, "kl": KL}
-MAX_PLAN = 10_000_000  # steps times states
 
 Stage = Callable[[str], None]
 
@@ -44,10 +34,12 @@ class Answer:
 
 def run(arguments: Namespace) -> str:
     """Run a parsed command, write its policy file if asked, and return what to print."""
-    if arguments.gamma is None and arguments.horizon is None:
+    if arguments.gamma is None and arguments.horizon is None and arguments.command != "solve":  # a model may have steps
         raise ValueError("give --gamma, --horizon or both")
     outputs = {option: path for option in ("policy", "report") if (path := getattr(arguments, option, None))}
     inputs = arguments.table, arguments.allowed, *getattr(arguments, "candidate", ())
+    if arguments.command == "solve":
+        inputs += arguments.final, arguments.ball and arguments.ball[1]
     for option, path in outputs.items():
         check_destination(f"--{option}", path, inputs, arguments.force)
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
@@ -127,56 +119,4 @@ def _certify(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: 
 
 
 def _solve(arguments: Namespace, allowed: dict[str, list[str]] | None, stage: Stage) -> Answer:
-    ball = _ball(*arguments.ball) if arguments.ball else None
-    model = read_model(arguments.table, _columns(arguments), encoding=arguments.encoding)
-    mdp = model.mdp(arguments.gamma, arguments.horizon, allowed)
-    if (mdp.horizon or 1) * mdp.n_states > MAX_PLAN:
-        raise ValueError(f"{mdp.horizon:,} steps of {mdp.n_states:,} states are more than the limit of {MAX_PLAN:,}")
-    stage(f"solving {mdp.n_states:,} states and {mdp.n_actions:,} actions")
-    try:
-        best = solve(mdp, ball, arguments.tol)
-    except ValueError as error:
-        raise ValueError(model.in_labels(str(error))) from error
-
-    acting = np.flatnonzero(model.acts)
-    states = [model.states[s] for s in acting]
-    values, actions = np.atleast_2d(best.value)[:, acting], np.atleast_2d(best.policy)[:, acting]
-    by_step = mdp.horizon is not None
-    warnings = lookalikes("state", model.states) + lookalikes("action", model.actions)
-
-    def rows() -> Iterator[list[Any]]:
-        for step, (choice, value) in enumerate(zip(actions, values)):
-            for state, a, v in zip(states, choice.tolist(), value.tolist()):
-                yield [step] * by_step + [state, model.actions[a], v]
-
-    def fields() -> dict[str, Any]:
-        policy = [{state: model.actions[a] for state, a in zip(states, choice.tolist())} for choice in actions]
-        value = [dict(zip(states, row.tolist())) for row in values]
-        return dict(
-            policy=policy if by_step else policy[0],
-            value=value if by_step else value[0],
-            error_bound=best.error_bound,
-            gamma=mdp.gamma,
-            horizon=mdp.horizon,
-            ball=ball and dict(kind=arguments.ball[0].lower(), sigma=float(arguments.ball[1])),
-            warnings=warnings,
-        )
-
-    report, header = Report(), ["step"] * by_step + ["state", "action", "value"]
-    setting = f"gamma {mdp.gamma:g}" + f", horizon {mdp.horizon}" * by_step
-    worst = f" in the worst case over a {arguments.ball[0]} ball of radius {arguments.ball[1]}" if ball else ""
-    report.paragraph(
-        f"The optimal policy and its values{worst} ({setting}), with error at most {best.error_bound:.1g}."
-    )
-    report.bullets("Warnings", warnings)
-    report.table("Policy", header, rows(), actions.size)
-    return Answer(report.text(), fields, partial(write_rows, header=header, rows=rows()))
-
-
-def _ball(kind: str, radius: str) -> Ball:
-    if kind.lower() not in BALLS:
-        raise ValueError(f"--ball takes a kind ({', '.join(BALLS)}) and then a radius, not {kind!r}")
-    try:
-        return BALLS[kind.lower()](float(radius))
-    except ValueError as error:
-        raise ValueError(f"--ball {kind} {radius}: {error}") from error
+    return Answer(*solve_table(arguments, _columns(arguments), allowed, stage))

@@ -160,6 +160,8 @@ def _checked_horizon(mdp: MDP) -> int:
     check_mdp(mdp)
     if mdp.horizon is None or mdp.gamma != 1:
         raise ValueError(f"an online learner needs a model with a horizon and gamma = 1, not {mdp}")
+    if mdp.costs or mdp.final.any() or mdp.allowed.ndim == 3:
+        raise ValueError("an online learner takes no costs, final values or allowed actions that change with the step")
     if mdp.transition_rewards is not None:
         raise ValueError(
             "r depends on the next state, but the online learners assume that the step, state and action fix the "

@@ -1,6 +1,7 @@
 """The tabular Markov decision process of the thesis's section 2.1."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -15,12 +16,14 @@ from thesislib.models.arguments import (
     Ints,
     check_array,
     check_distributions,
+    check_floats,
     check_indices,
     check_int,
     check_number,
     frozen,
     require,
 )
+from thesislib.models.rounding import is_rounding
 from thesislib.models.rows import MAX_ENTRIES, Indices, Rows, survey
 
 
@@ -30,11 +33,14 @@ class MDP:
     Parameters
     ----------
     P
-        Dense ``(S, A, S)``, dense ``(H, S, A, S)``, or SciPy sparse ``(S*A, S)`` with row ``s*A + a``. The row of each
-        allowed pair sums to 1 within 1e-9, and is never rescaled. At most 2**32 - 1 entries are stored.
+        Dense ``(S, A, S)``, dense ``(H, S, A, S)``, or SciPy sparse ``(S*A, S)`` with row ``s*A + a``. A sparse
+        ``(H*S*A, S)`` needs an ``(H, S, A)`` array for ``r`` or ``allowed``. At most 2**32 - 1 entries are stored.
+        The row of each allowed pair sums to 1. If it misses by over 1e-9, but by no more than float32 or its printed
+        digits explain, it is rescaled.
     r
         ``(S, A)``; ``(H, S, A)`` with a step-dependent ``P``; or the shape of ``P`` if it depends on the next state.
         With a COO or CSR ``P`` it may also match ``P.data``: then a pair can reach one state with several rewards.
+        A pair whose reward is ``-inf`` is not allowed.
     gamma
         The discount, in [0, 1]. It is 1 by default when there is a horizon.
     horizon
@@ -42,10 +48,15 @@ class MDP:
     initial
         The first state, or its distribution ``(S,)``. Uniform by default.
     allowed
-        ``(S, A)`` booleans. The rows and rewards of other pairs are ignored.
+        ``(S, A)`` booleans, or ``(H, S, A)`` if ``P`` has steps. The rows and rewards of other pairs are ignored.
     ended
         ``(S,)`` booleans: the absorbing states without reward in which an episode is over. No ball moves mass out of
         them, so they are worth 0.
+    final
+        ``(S,)``, paid in the state that the last step reaches. Only the planner counts it.
+    costs
+        ``True`` if ``r`` and ``final`` are costs. The planner then minimises, and reports costs; ``inf`` bars a pair.
+        The attributes ``r`` and ``final`` hold their negatives, as rewards.
     copy
         ``False`` saves the time and memory of copying the probabilities. You must then leave ``P`` unchanged.
 
@@ -57,8 +68,8 @@ class MDP:
         The kernel, dense or sparse as it was given. ``dense()`` always gives arrays.
     r
         The expected reward of each pair, ``(S, A)``, or ``(H, S, A)`` if ``step_dependent``. 0 where not allowed.
-    initial, allowed, ended
-        Always arrays: ``(S,)``, ``(S, A)`` and ``(S,)``.
+    initial, allowed, ended, final
+        Always arrays.
     rows
         The kernel as compressed rows, for compiled code. ``packed_rows`` views a dense ``P`` instead, unless it is
         mostly zeros. ``longest_row`` is the largest number of successors of a pair.
@@ -85,12 +96,19 @@ class MDP:
         allowed: ArrayLike | None = None,
         *,
         ended: ArrayLike | None = None,
+        final: ArrayLike | None = None,
+        costs: bool = False,
         copy: bool = True,
     ) -> None:
         self.is_sparse, listed = hasattr(P, "tocsr"), None
+        r, self.costs = r.tocsr() if hasattr(r, "tocsr") else check_array("r", r), bool(costs)
+        if costs:
+            r = 0.0 - r if isinstance(r, np.ndarray) else -1.0 * r
         if self.is_sparse:
-            pairs = _sparse_pairs(P)
-            if P.format in ("coo", "csr") and not hasattr(r, "tocsr") and check_array("r", r).ndim == 1:
+            pairs = _sparse_pairs(
+                P, r.shape if r.ndim == 3 or allowed is None else check_array("allowed", allowed).shape
+            )
+            if P.format in ("coo", "csr") and r.ndim == 1:
                 self.rows, listed = _outcome_rows(P, r)
             else:
                 self.rows = _sparse_rows(P, copy)
@@ -103,8 +121,9 @@ class MDP:
         self.n_actions: int = pairs[-1]
         self.step_dependent = len(pairs) == 3
         self.gamma, self.horizon = _timing(gamma, horizon, pairs[0] if self.step_dependent else None)
-        self.allowed: Flags = frozen(action_mask(allowed, pairs[-2:]), copy=False)
-        self.allows_all = allowed is None
+        mask = _usable_pairs(allowed, r, pairs)
+        self.allowed: Flags = frozen(np.ones(pairs[-2:], dtype=bool) if mask is None else mask, copy=False)
+        self.allows_all = mask is None
         self.initial: Floats = frozen(_start(initial, self.n_states))
         sums, n_transitions, self.longest_row = survey(stored, own)
         if own is not None:
@@ -112,11 +131,15 @@ class MDP:
         if not (self.allows_all or np.isfinite(sums).all()):
             stored = self._blank_other_rows(stored, pairs)
             sums, n_transitions, self.longest_row = survey(stored)
-        self.sum_error = self._check_rows(sums.reshape(pairs))
+        self.sum_error = float(self._misses(sums, pairs).max())
+        if not self.sum_error <= SUM_TOLERANCE:
+            stored = self._undo_rounding(stored, sums, pairs)
+            self.sum_error = float(self._misses(survey(stored)[0], pairs).max())
         self.packed_rows = stored if 4 * n_transitions > len(stored.probs) else self.rows
         expected, on_transitions = self._rewards(r, pairs) if listed is None else self._outcome_rewards(listed, pairs)
         self.r: Floats = frozen(expected, copy=False)
         self.ended: Flags = frozen(self._check_ended(ended, on_transitions), copy=False)
+        self.final: Floats = frozen(self._check_final(final), copy=False)
         self.transition_rewards: Floats | None = on_transitions
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -146,6 +169,16 @@ class MDP:
     def initial_sampler(self) -> AliasTable:
         return alias_table(Rows.from_dense(self.initial))
 
+    @cached_property
+    def idle(self) -> Flags:
+        """Mark, at each step, the states that have ended or in which every allowed action stays put for nothing."""
+        rows, owners = self.rows, self.rows.owners()
+        rewards = self.r.reshape(-1)[owners] if self.transition_rewards is None else self.transition_rewards
+        places, usable = owners // self.n_actions, np.broadcast_to(self.allowed, self.r.shape).reshape(-1)
+        active = usable[owners] & (rows.probs > 0) & ((rows.states != places % self.n_states) | (rewards != 0))
+        quiet = np.bincount(places[active], minlength=self.r.size // self.n_actions) == 0
+        return frozen(self.ended | quiet.reshape(self.r.shape[:-1]), copy=False)
+
     def dense(self, by_step: bool = False) -> tuple[Floats, Floats]:
         """Return ``P`` as a dense array, and the expected rewards. ``by_step`` gives both a first axis of length H.
 
@@ -154,7 +187,7 @@ class MDP:
         ((3, 1, 1, 1), (3, 1, 1))
         """
         S, A = self.n_states, self.n_actions
-        P = self.P.toarray().reshape(S, A, S) if self.is_sparse else self.P
+        P = self.P.toarray().reshape(*self.r.shape, S) if self.is_sparse else self.P
         if not by_step:
             return P, self.r
         if self.horizon is None:
@@ -172,21 +205,34 @@ class MDP:
 
         The type decides: ints are actions and floats are probabilities.
         """
+        if isinstance(policy, Mapping):
+            raise ValueError(f"{name} must be an array; for one in a table's labels, use read_model(...).evaluate")
         array, S, A, H = check_array(name, policy), self.n_states, self.n_actions, self.horizon
         holds_actions = array.dtype.kind in "iu"
         one_step = (S,) if holds_actions else (S, A)
+        given = array.shape
+        if array.ndim >= len(one_step):
+            array = self.with_added_state(array, axis=-len(one_step))
         if array.shape not in (one_step, (H, *one_step)):
             actions, probabilities = (f" or {(H, S)}", f" or {(H, S, A)}") if H else ("", "")
             raise ValueError(
                 f"{name} must hold actions (ints) with shape {(S,)}{actions}, or probabilities (floats) with shape "
-                f"{(S, A)}{probabilities}; it holds {array.dtype} with shape {array.shape}"
+                f"{(S, A)}{probabilities}; it holds {array.dtype} with shape {given}"
             )
         if holds_actions:
             chosen = check_indices(name, array, A)
-            require(name, chosen, self.allowed[np.arange(S), chosen], "an allowed action")
+            if self.allowed.ndim == 3:
+                usable = self.allowed[np.arange(len(self.allowed))[:, None], np.arange(S), chosen]
+            else:
+                usable = self.allowed[np.arange(S), chosen]
+            require(name, np.broadcast_to(chosen, usable.shape), usable, "an allowed action")
             return chosen
+        if (blank := ~array.any(axis=-1, keepdims=True)).any():
+            first_allowed = self.allowed.argmax(axis=-1)[..., None] == np.arange(A)
+            array = np.where(blank & self.idle[..., None], first_allowed, array)
         weights = check_distributions(name, array)
-        require(name, weights, self.allowed | (weights == 0), "0, as the action is not allowed")
+        usable = self.allowed | (weights == 0)
+        require(name, np.broadcast_to(weights, usable.shape), usable, "0, as the action is not allowed")
         return weights
 
     def action_probabilities(self, policy: ArrayLike, name: str = "policy") -> Floats:
@@ -212,26 +258,31 @@ class MDP:
             self.rows = rows
         else:
             self.P = rows.probs.reshape(self.P.shape)
+            self.__dict__.pop("rows", None)
         return rows
 
-    def _check_rows(self, sums: Floats) -> float:
-        errors = np.abs(sums - 1) if self.allows_all else np.where(self.allowed, np.abs(sums - 1), 0)
-        worst = float(errors.max())
-        if worst <= SUM_TOLERANCE:
-            return worst
-        row = int(np.argmin(errors <= SUM_TOLERANCE))
+    def _misses(self, sums: Floats, pairs: tuple[int, ...]) -> Floats:
+        misses: Floats = np.abs(sums - 1)
+        return misses if self.allows_all else np.where(self.allowed, misses.reshape(pairs), 0).reshape(-1)
+
+    def _undo_rounding(self, stored: Rows, sums: Floats, pairs: tuple[int, ...]) -> Rows:
+        """Rescale, in a copy, the rows that miss 1 through rounding. Refuse any other that misses it."""
+        off, owners = ~(self._misses(sums, pairs) <= SUM_TOLERANCE), stored.owners()
+        faulty = off & ~is_rounding(stored.probs[off[owners]], owners[off[owners]], sums)
+        if not faulty.any():
+            return self._keep(stored, stored.probs / np.where(off, sums, 1)[owners])
+        row = int(faulty.argmax())
         entries = slice(*self.rows.starts[row : row + 2])
         for state, p in zip(self.rows.states[entries], self.rows.probs[entries]):
             if not 0 <= p < math.inf:
-                raise ValueError(f"P at {_place(row, sums.shape)}, next state {state} is {p}, which is no probability")
+                raise ValueError(f"P at {_place(row, pairs)}, next state {state} is {p}, which is no probability")
         total = sums.flat[row]
         hint = "; if the action does not exist there, say so with allowed=" if total == 0 else ""
-        raise ValueError(f"the row of P at {_place(row, sums.shape)} sums to {total:.12g}, not 1{hint}")
+        raise ValueError(f"the row of P at {_place(row, pairs)} sums to {total:.12g}, not 1{hint}")
 
-    def _rewards(self, r: Any, pairs: tuple[int, ...]) -> tuple[Floats, Floats | None]:
+    def _rewards(self, table: Any, pairs: tuple[int, ...]) -> tuple[Floats, Floats | None]:
         S, A = self.n_states, self.n_actions
-        like_P = (S * A, S) if self.is_sparse else (*pairs, S)
-        table: Any = r.tocsr() if hasattr(r, "tocsr") else check_array("r", r)
+        like_P = (math.prod(pairs), S) if self.is_sparse else (*pairs, S)
         if table.shape in (pairs, (S, A)):
             expected = np.zeros(pairs)
             np.copyto(expected, table.toarray() if hasattr(table, "tocsr") else table, where=self.allowed)
@@ -252,9 +303,24 @@ class MDP:
         if not np.isfinite(rewards).all():
             k = int(np.argmin(np.isfinite(rewards)))
             place = f"{_place(owners[k], pairs)}, next state {self.rows.states[k]}"
-            raise ValueError(f"r at {place} is {rewards[k]}, but it must be finite")
+            raise ValueError(f"r at {place} is {rewards[k]}, but it must be finite; to bar an action, use allowed=")
         expected = np.bincount(owners, rewards * self.rows.probs, math.prod(pairs)).astype(np.float64)
         return expected.reshape(pairs), frozen(rewards, copy=False)
+
+    def _check_final(self, final: ArrayLike | None) -> Floats:
+        if final is None:
+            return np.zeros(self.n_states)
+        if self.horizon is None:
+            raise ValueError("final is paid after the last step, so it needs a horizon")
+        values = check_floats(
+            "final", self.with_added_state(check_floats("final", final, (None,)), 0), (self.n_states,)
+        )
+        if (unpaid := self.ended & (values != 0)).any():
+            raise ValueError(
+                f"final is {values[unpaid][0]:g} in state {unpaid.argmax()}, where the episode has ended and nothing "
+                "more is paid; add it to the rewards that lead there"
+            )
+        return 0.0 - values if self.costs else values.copy()
 
     def _check_ended(self, ended: ArrayLike | None, on_transitions: Floats | None) -> Flags:
         if ended is None:
@@ -300,16 +366,23 @@ def _dense_kernel(P: ArrayLike) -> tuple[Floats, bool]:
     """Return ``P`` as contiguous floats, and whether they may still be the caller's memory."""
     array = check_array("P", P)
     if array.ndim not in (3, 4) or array.shape[-1] != array.shape[-3] or array.size == 0:
-        raise ValueError(f"a dense P must have shape (S, A, S) or (H, S, A, S), not {array.shape}")
+        hint = "; give every pair a row, and bar those that do not exist with allowed=" * (array.ndim == 2)
+        raise ValueError(f"a dense P must have shape (S, A, S) or (H, S, A, S), not {array.shape}{hint}")
     _check_size(array.size)
     floats = np.ascontiguousarray(array, dtype=np.float64)
     return frozen(floats, copy=False), np.may_share_memory(floats, array)
 
 
-def _sparse_pairs(P: Any) -> tuple[int, ...]:
+def _sparse_pairs(P: Any, table_shape: tuple[int, ...]) -> tuple[int, ...]:
+    """Return the shape of the pairs. Only the shape of ``r`` or ``allowed`` can tell that there are steps."""
     if len(P.shape) != 2 or 0 in P.shape or P.shape[0] % P.shape[1]:
-        raise ValueError(f"a sparse P must have shape (S*A, S), not {P.shape}")
+        raise ValueError(
+            f"a sparse P must have shape (S*A, S), not {P.shape}; give every pair a row, "
+            "and bar those that do not exist with allowed="
+        )
     _check_size(max(P.nnz, P.shape[0]))
+    if len(table_shape) == 3 and (math.prod(table_shape), table_shape[1]) == P.shape:
+        return table_shape
     return P.shape[1], P.shape[0] // P.shape[1]
 
 
@@ -359,9 +432,24 @@ def action_mask(allowed: ArrayLike | None, shape: tuple[int, ...]) -> Flags:
     if allowed is None:
         return np.ones(shape, dtype=bool)
     mask = check_indices("allowed", allowed, 2, shape).astype(bool)
-    if not mask.any(axis=1).all():
-        raise ValueError(f"allowed leaves state {np.argmin(mask.any(axis=1))} with no action")
+    if not (acts := mask.any(axis=-1)).all():
+        *step, state = np.unravel_index(acts.argmin(), acts.shape)
+        raise ValueError(f"allowed leaves state {state} with no action" + "".join(f" at step {h}" for h in step))
     return mask
+
+
+def _usable_pairs(allowed: ArrayLike | None, r: Any, pairs: tuple[int, ...]) -> Flags | None:
+    """Return the pairs that are allowed and whose reward is not ``-inf``, or ``None`` if nothing bars any."""
+    by_step = allowed is not None and check_array("allowed", allowed).ndim == 3
+    mask = None if allowed is None else action_mask(allowed, pairs if by_step else pairs[-2:])
+    if not (isinstance(r, np.ndarray) and r.shape in (pairs, pairs[-2:]) and not r.min() > -np.inf):
+        return mask
+    mask = np.asarray((r != -np.inf) & (True if mask is None else mask))
+    if not mask.any(axis=-1).all():
+        raise ValueError(
+            f"r bars every action of state {mask.any(axis=-1).argmin() % pairs[-2]}: it must be finite for one"
+        )
+    return mask[0] if mask.ndim == 3 and (mask == mask[0]).all() else mask
 
 
 def _start(initial: ArrayLike | None, n_states: int) -> Floats:

@@ -1,5 +1,6 @@
 """Models from the transition tables of Gymnasium's toy-text environments."""
 
+from collections.abc import Sized
 from numbers import Real
 from typing import Any
 
@@ -25,10 +26,13 @@ _ONLOOKERS = {
 def from_gymnasium(env: Any, gamma: float | None = None, horizon: int | None = None) -> MDP:
     """Read ``env.unwrapped.P``, which lists ``(probability, next state, reward, terminated)`` for each pair.
 
+    ``env`` may also be that table itself.
+
     The first states are the environment's own. Termination belongs to the transition, not to the state that it names,
     so a terminating transition leads to one added state, in which the episode has ended. Each outcome keeps its reward.
 
-    The model is sparse, and ``initial`` is the environment's. A time limit is not read: pass it as ``horizon``.
+    The model is sparse, and ``initial`` is the environment's, or else uniform. A policy needs no entry for the added
+    state. A time limit is not read: pass it as ``horizon``.
     A wrapper that may change rewards, actions, terminations or the states' numbers is refused.
 
     >>> import gymnasium
@@ -36,20 +40,21 @@ def from_gymnasium(env: Any, gamma: float | None = None, horizon: int | None = N
     MDP(n_states=49, n_actions=4, gamma=0.99)
     """
     core = getattr(env, "unwrapped", env)
-    table = getattr(core, "P", None)
+    table = core if isinstance(core, dict | list) else getattr(core, "P", None)
     if not isinstance(table, dict | list) or not table:
-        raise ValueError(f"env must have a transition table P, as FrozenLake and Taxi do; {core!r} has none")
+        raise ValueError(
+            f"env must have a transition table P, as FrozenLake and Taxi do; {type(core).__name__} has none"
+        )
     if getattr(core, "fickle_passenger", False):
         raise ValueError("env has a fickle passenger, whose changes of mind its table P leaves out")
     while env is not core:
         _check_wrapper(env)
         env = getattr(env, "env", core)
-    S, A = len(table), max(1, *(len(actions) for actions in (table.values() if isinstance(table, dict) else table)))
+    by_state = table.values() if isinstance(table, dict) else table
+    S, A = len(table), max(1, *(len(actions) if isinstance(actions, Sized) else 0 for actions in by_state))
     listed = [(s, a, *outcome) for s in range(S) for a in range(A) for outcome in _outcomes(table, s, a)]
-    start = getattr(core, "initial_state_distrib", None)
-    if start is None:
-        raise ValueError("env must give its start as initial_state_distrib, as FrozenLake and Taxi do")
-    initial = check_distributions("env.initial_state_distrib", start, (S,))
+    start = getattr(core, "initial_state_distrib", getattr(core, "isd", None))
+    initial = np.full(S, 1 / S) if start is None else check_distributions("env.initial_state_distrib", start, (S,))
     return outcome_mdp(Outcomes(*map(np.array, zip(*listed))), np.ones((S, A), dtype=bool), gamma, horizon, initial)
 
 

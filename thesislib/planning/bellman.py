@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,8 +43,8 @@ class Bellman(ABC):
         if ball is not None and self.rewards_inside and not keeps_to_support(ball):
             raise ValueError(
                 f"r depends on the next state or the outcome, and the ball {ball!r} may move mass to transitions that "
-                "have no reward in the model; use a ball that keeps to the listed outcomes (TV with on_support=True, "
-                "chi-square or KL), or one reward for each state and action"
+                "have no reward in the model; use a ball that keeps to the listed outcomes (tv-listed, which is "
+                "TV with on_support=True, chi-square or KL), or one reward for each state and action"
             )
         rewards = np.zeros_like(mdp.r) if self.rewards_inside else mdp.r
         if not mdp.allows_all:
@@ -75,6 +75,25 @@ class Bellman(ABC):
         if self.own_ball is not None:
             return self._ask_own_ball(self.own_ball, v, step, pairs)
         return backup.all_q_values(self.model, self.adversary(), step, v, v.min()).reshape(pairs.shape)
+
+    def worst_kernel(self, v: Floats, step: int) -> Any:
+        """Return the adversary's rows against ``v``, sparse ``(S*A, S)``. Those of barred pairs are empty."""
+        from scipy import sparse
+
+        if self.threat is None:
+            raise ValueError("a worst kernel needs one of the balls TV, ChiSquare and KL")
+        rows, allowed = self.model.rows, self.q(v, step).reshape(-1) > -np.inf
+        first = step * self.mdp.step_dependent * len(allowed)
+        starts = rows.starts[first : first + len(allowed) + 1].astype(np.int64)
+        entries = starts[0] + np.flatnonzero(rows.probs[starts[0] : starts[-1]] > 0)
+        pairs = np.searchsorted(starts, entries, side="right") - 1
+        states = rows.states[entries] if len(rows.states) else entries - starts[pairs]
+        probs = self._answers[starts[pairs] + np.arange(len(pairs)) - np.searchsorted(entries, starts)[pairs]]
+        if self.threat.leaves_support:
+            probs = np.append(probs, np.minimum(self.threat.radii[first : first + len(allowed)], 1))
+            pairs, states = np.r_[pairs, : len(allowed)], np.r_[states, np.full(len(allowed), v.argmin())]
+        kept = allowed[pairs] & (probs > 0)
+        return sparse.csr_array((probs[kept], (pairs[kept], states[kept])), (len(allowed), len(v)))
 
     def frozen_chain(self, v: Floats) -> Chain:
         """Return the chain of the current policy against the adversary of ``apply(v)``, one row for each state."""

@@ -17,7 +17,7 @@ def optimise(operator: Optimality, H: int) -> tuple[Floats, Ints, float]:
     """Return the optimal values ``(H+1, S)``, a policy ``(H, S)`` and a bound on the rounding error."""
     mdp = operator.mdp
     values, policy = np.zeros((H + 1, mdp.n_states)), np.zeros((H, mdp.n_states), np.int64)
-    policy[-1] = operator.policy
+    values[H], policy[-1] = mdp.final, operator.policy
     if operator.own_ball is None and operator.team.size == 1:
         shared = operator.model, operator.adversary(), operator.ceilings, int(mdp.step_dependent), values, policy
         steps = 1 + ENTRIES_PER_CALL // operator.effort
@@ -58,6 +58,7 @@ def _backward_induction(
 def evaluate(operator: Evaluation, H: int) -> tuple[Floats, float]:
     """Return the values ``(H+1, S)`` of the operator's policy, and a bound on the rounding error."""
     values = np.zeros((H + 1, operator.mdp.n_states))
+    values[H] = operator.mdp.final
     for h in reversed(range(H)):
         operator.sweep(values[h + 1], values[h], h)
     return values, _rounding_error(operator, values)

@@ -93,22 +93,20 @@ def drop_copies(model: Model, heights: Floats) -> None:
 
     Estimated models often fill the actions that they know nothing about with one and the same row.
     """
-    A, starts = model.n_actions, model.rows.starts
+    A = model.n_actions
     for first in range(0, len(heights), A):
         for row in range(first + 1, first + A):
             if model.rewards[row] > -math.inf:
                 for other in range(max(first, row - 8), row):
-                    alike = starts[row + 1] - starts[row] == starts[other + 1] - starts[other]
-                    if alike and model.rewards[row] == model.rewards[other] and _same_row(model.rows, row, other):
+                    if model.rewards[row] == model.rewards[other] and _same_row(model.rows, row, other):
                         heights[row] = -math.inf
                         break
 
 
-@row_kernel
+@kernel(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
 def _same_row(rows: Rows, row: int, other: int) -> bool:
-    """Compare two rows of one length."""
     i, j, n = np.uint64(rows.starts[row]), np.uint64(rows.starts[other]), rows.starts[row + 1] - rows.starts[row]
-    same = rows.probs[i] == rows.probs[j]
+    same = n == rows.starts[other + 1] - rows.starts[other] and rows.probs[i] == rows.probs[j]
     if same and not is_dense(rows):
         for k in range(np.uint64(n)):
             same &= rows.states[i + k] == rows.states[j + k]

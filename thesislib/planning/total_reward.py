@@ -26,7 +26,7 @@ MAX_MOVES = 1e14
 """A policy whose runs change state more often than this, on average, is beyond floating point."""
 
 _WAY_OUT = "; use gamma < 1 or give a horizon"
-_TOO_LONG = f"with gamma = 1 a run can last over {MAX_MOVES:.0e} steps, too long for floating point{_WAY_OUT}"
+TOO_LONG = f"with gamma = 1 a run can last over {MAX_MOVES:.0e} steps, too long for floating point{_WAY_OUT}"
 
 
 def optimise(mdp: MDP) -> tuple[Floats, Ints, float]:
@@ -89,7 +89,7 @@ class _Run:
         """Return a bound on each state's error: the sum, over a run, of the gains that rounding may hide."""
         moves = self._totals(np.ones(len(self.leaving)))[self.live]
         if not ((moves > 0.5) & (moves < MAX_MOVES)).all():
-            raise ValueError(_TOO_LONG)
+            raise ValueError(TOO_LONG)
         residual, noise = gains(self.rows, self.rewards, self.value)
         hidden = np.abs(residual[:, 0]) + 4 * noise[:, 0] + self.mixing_error
         return np.abs(self._totals(hidden[self.live] / self.leaving)) + EPSILON * np.abs(self.value.head)
@@ -104,7 +104,7 @@ class _Run:
             pending = np.where(np.abs(residual) > noise, residual, 0) / self.leaving
             value, size = value.plus(self._totals(pending)), np.abs(pending).max()
             record, idle_rounds = (size, 0) if size < record / 2 else (record, idle_rounds + 1)
-        raise ValueError(_TOO_LONG)
+        raise ValueError(TOO_LONG)
 
     def _totals(self, per_move: Floats) -> Floats:
         """Return the expected sum over a run, from every state, of what each move from a live state adds."""
@@ -112,7 +112,7 @@ class _Run:
         try:
             totals[self.live] = self.system.solve(per_move) if self.system else per_move
         except (np.linalg.LinAlgError, RuntimeError):
-            raise ValueError(_TOO_LONG) from None
+            raise ValueError(TOO_LONG) from None
         if not np.abs(totals).max() < 1e300:
             raise ValueError("the values are too large for floating point; scale r down")
         return totals

@@ -17,7 +17,7 @@ MEANINGS = {
     "discount": (r"discount(factor)?|gamma", "gives each row its own discount"),
 }
 SYNONYMS = {"time": ("timestamp", "datetime", "date"), "truncated": ("timeout", "timeouts", "truncations")}
-STANDS_IN = {"time": "step", "truncated": "episode"}
+STANDS_IN = {"time": "step", "truncated": "episode", "cost": "reward"}
 JOINABLE = ("episode", "state", "action", "next_state")
 PART = "__"
 
@@ -105,6 +105,8 @@ class Wanted:
             if re.fullmatch(rf"(is|has|episode|game|next|action)*({words})s?(flag|state|actions?)?", column_key(cell)):
                 if role not in self.names:
                     advice = f". If it {meaning}, that is not supported here"
+                elif role == "step":
+                    advice = f" but none named 'step'. If it {meaning}, map the column step={cell}"
                 elif role == "terminated":
                     advice = (
                         " but none named 'terminated'. If it marks only true endings, and never a time limit or "

@@ -1,17 +1,22 @@
 """A known model as a table of outcomes, in the user's labels."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints
+from thesislib.models.balls import Ball
 from thesislib.models.mdp import MDP
 from thesislib.models.outcomes import Outcomes, outcome_mdp
-from thesislib.tables.allowed import allowed_table, check_allowed, check_size
+from thesislib.models.rounding import is_rounding
+from thesislib.planning.solver import evaluate
+from thesislib.tables.allowed import MAX_PAIRS, allowed_table, check_allowed, check_size
 from thesislib.tables.header import Columns
+from thesislib.tables.model_inputs import Numbers, numbers_by_label, policy_chances
 from thesislib.tables.sources import ENCODING, Source
 from thesislib.tables.table import BLANK, Kind, Table, read_table
 
@@ -19,8 +24,10 @@ MODEL_COLUMNS: dict[str, Kind] = {
     "state": "state",
     "action": "action",
     "next_state": "state",
-    "probability": "number",
-    "reward": "number",
+    "probability": "chance",
+    "reward": "payoff",
+    "cost": "payoff",
+    "step": "number",
     "terminated": "flag",
 }
 
@@ -29,7 +36,8 @@ MODEL_COLUMNS: dict[str, Kind] = {
 class ModelTable:
     """One row for each outcome of a state and action. :func:`read_model` makes one and checks it.
 
-    ``state``, ``action`` and ``next_state`` are indices into ``states`` and ``actions``.
+    ``state``, ``action`` and ``next_state`` are indices into ``states`` and ``actions``. ``reward`` holds costs if
+    ``costs`` is true. ``step`` counts from 0, if the table has one. ``rescaled`` is the number of rounded pairs.
 
     >>> read_model("examples/machine.csv").actions
     ('run', 'scrap', 'service')
@@ -43,30 +51,89 @@ class ModelTable:
     probability: Floats
     reward: Floats
     terminated: Flags
+    _: KW_ONLY
+    step: Ints | None = None
+    costs: bool = False
+    rescaled: int = 0
 
     @property
     def listed(self) -> Flags:
-        """Which pairs have rows, ``(S, A)``."""
-        listed = np.zeros((len(self.states), len(self.actions)), dtype=bool)
-        listed[self.state, self.action] = True
+        """Which pairs have rows and are not barred by an infinite reward: ``(S, A)``, or ``(H, S, A)`` with steps."""
+        steps = () if self.step is None else (int(self.step.max()) + 1,)
+        listed = np.zeros((*steps, len(self.states), len(self.actions)), dtype=bool)
+        listed.flat[self.pair] = True
+        listed.flat[self.pair[np.isinf(self.reward)]] = False
         return listed
 
     @property
+    def pair(self) -> Ints:
+        """Each row's place in ``listed``, flat."""
+        place = self.state if self.step is None else self.step * len(self.states) + self.state
+        return place * len(self.actions) + self.action
+
+    @property
     def acts(self) -> Flags:
-        """Which states have rows, ``(S,)``."""
-        return np.bincount(self.state, minlength=len(self.states)) > 0
+        """Which states have rows: ``(S,)``, or ``(H, S)`` with steps."""
+        acts = np.zeros(self.listed.shape[:-1], dtype=bool)
+        acts.flat[self.pair // len(self.actions)] = True
+        return acts
 
     def mdp(
-        self, gamma: float | None = None, horizon: int | None = None, allowed: Mapping[Any, Iterable[Any]] | None = None
+        self,
+        gamma: float | None = None,
+        horizon: int | None = None,
+        allowed: Mapping[Any, Iterable[Any]] | None = None,
+        final: Numbers | None = None,
     ) -> MDP:
-        """Return the MDP. Its first states are ``states``. One more may follow, in which the episode has ended."""
+        """Return the MDP. Its first states are ``states``. One more may follow, in which the episode has ended.
+
+        A table with steps implies its horizon. ``final`` maps states to what they pay after the last step, or is a
+        table with the columns ``state`` and ``value``. A state that it leaves out pays 0.
+        """
         mask = self.listed
         if allowed is not None:
             mask &= allowed_table(self._checked(allowed), self.states, self.actions)
-            if (emptied := self.acts & ~mask.any(axis=1)).any():
-                raise ValueError(f"state {self.states[emptied.argmax()]!r} has no rows for any of its allowed actions")
+        if (emptied := self.acts & ~mask.any(axis=-1)).any():
+            state = self.states[emptied.argmax() % len(self.states)]
+            raise ValueError(f"state {state!r} has no rows for any of its allowed actions")
+        if self.step is not None and horizon not in (None, len(mask)):
+            raise ValueError(f"horizon is {horizon}, but the table has {len(mask)} steps")
         outcomes = Outcomes(self.state, self.action, self.next_state, self.probability, self.reward, self.terminated)
-        return outcome_mdp(outcomes, mask, gamma, horizon)
+        paid = None if final is None else np.nan_to_num(numbers_by_label("final", final, "value", self.states))
+        with self.errors_in_labels():
+            return outcome_mdp(outcomes, mask, gamma, horizon, step=self.step, final=paid, costs=self.costs)
+
+    def radii(self, given: Numbers) -> Floats:
+        """Return a ball's radii ``(S, A)`` from a mapping of ``(state, action)`` or a table's column ``radius``."""
+        radii = numbers_by_label("the radii", given, "radius", self.states, self.actions)
+        if (lacking := (self.listed & ~(radii >= 0)).reshape(-1, *radii.shape).any(axis=0)).any():
+            s, a = np.argwhere(lacking)[0]
+            raise ValueError(f"state {self.states[s]!r}, action {self.actions[a]!r} needs a radius of 0 or more")
+        return np.nan_to_num(radii)
+
+    def evaluate(
+        self, policy: Mapping[Any, Any], *, ball: Ball | None = None, tol: float | None = None, **problem: Any
+    ) -> dict[str, float]:
+        """Return each state's value, at the first step, under a mapping to actions or to ``{action: probability}``.
+
+        The other keywords are those of :meth:`mdp`. The policy may leave out a state that offers no real choice.
+
+        >>> policy = {"good": "run", "worn": "service", "broken": "scrap"}
+        >>> round(read_model("examples/machine.csv").evaluate(policy, gamma=0.5)["good"], 1)
+        14.4
+        """
+        mdp = self.mdp(**problem)
+        with self.errors_in_labels():
+            value = np.atleast_2d(evaluate(mdp, policy_chances(policy, mdp, self.states, self.actions), ball, tol))[0]
+        return {self.states[s]: float(value[s]) for s in np.flatnonzero(np.atleast_2d(self.acts)[0])}
+
+    @contextmanager
+    def errors_in_labels(self) -> Iterator[None]:
+        """Raise any ``ValueError`` about :meth:`mdp` again, with :meth:`in_labels`."""
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(self.in_labels(str(error))) from error
 
     def in_labels(self, message: str) -> str:
         """Rewrite a message about :meth:`mdp`, which numbers states and actions, with their labels."""
@@ -78,7 +145,7 @@ class ModelTable:
         return re.sub(r"\b(state|action) (\d+)", label, message)
 
     def _checked(self, allowed: Mapping[Any, Iterable[Any]]) -> dict[str, tuple[str, ...]]:
-        checked = check_allowed(allowed, [self.states[s] for s in np.flatnonzero(self.acts)])
+        checked = check_allowed(allowed, [self.states[s] for s in np.unique(self.state)])
         named = {"state": set(checked) - set(self.states), "action": set().union(*checked.values()) - set(self.actions)}
         for kind, unknown in named.items():
             if unknown:
@@ -89,13 +156,22 @@ class ModelTable:
 def read_model(source: Source, columns: Columns | None = None, *, encoding: str = ENCODING) -> ModelTable:
     """Read a model from a file or data frame, as :func:`thesislib.read_log` reads a log.
 
-    The columns are ``state``, ``action``, ``next_state``, ``probability``, ``reward`` and, optionally, ``terminated``.
-    A pair with no rows is not allowed. The probabilities of a pair must sum to 1, and are never rescaled.
+    The columns are ``state``, ``action``, ``next_state``, ``probability``, ``reward`` or else ``cost`` and, optionally,
+    ``terminated`` and ``step``. A pair with no rows, or with the reward ``-inf``, is not allowed. Probabilities may be
+    fractions or percentages. Those of a pair must sum to 1, and are rescaled only if rounding explains the gap.
 
     >>> read_model("examples/machine.csv").mdp(gamma=0.9)
     MDP(n_states=4, n_actions=3, gamma=0.9)
     """
-    table = read_table(source, MODEL_COLUMNS, optional=["terminated"], columns=columns, encoding=encoding)
+    columns = {"reward": None, **columns} if columns and columns.get("cost") else columns
+    optional = ["terminated", "step", "reward", "cost"]
+    table = read_table(source, MODEL_COLUMNS, optional=optional, columns=columns, encoding=encoding)
+    if costs := "reward" not in table.columns:
+        if "cost" not in table.columns:
+            raise ValueError(
+                f"{table.origin.name} has no column 'reward' or 'cost'; rename one, or map the column reward=NAME"
+            )
+        table.columns["reward"] = table.columns.pop("cost")
     check_size(table.states, table.actions)
     table.columns.setdefault("terminated", np.zeros(len(table.row), dtype=bool))
     blank = table.columns["next_state"] == BLANK
@@ -103,25 +179,53 @@ def read_model(source: Source, columns: Columns | None = None, *, encoding: str 
         raise table.error(missing.argmax(), "next_state is missing")
     table.columns["next_state"][blank] = table.columns["state"][blank]  # never used
     indices: dict[str, Any] = {name: table.columns[name].astype(np.int64) for name in ("state", "action", "next_state")}
-    model = ModelTable(table.states, table.actions, **(table.columns | indices))
+    if "step" in table.columns:
+        indices["step"] = _steps(table)
+    fields: dict[str, Any] = table.columns | indices
+    model = ModelTable(table.states, table.actions, **fields, costs=costs)
     _check_outcomes(model, table)
-    return model
+    return _without_rounding(model, table)
+
+
+def _steps(table: Table) -> Ints:
+    """Return the steps counted from 0."""
+    given = table.columns["step"]
+    distinct, steps = np.unique(given, return_inverse=True)
+    if (faulty := given != steps + (distinct[0] == 1)).any():
+        i = np.where(faulty, given, np.inf).argmin()
+        raise table.error(i, f"step is {given[i]:g}, but the steps must count from 0 or 1 without a gap")
+    if (size := len(distinct) * len(table.states) * len(table.actions)) > MAX_PAIRS:
+        raise ValueError(f"steps times states times actions is {size:,}; the limit is {MAX_PAIRS:,}")
+    return steps.astype(np.int64)
 
 
 def _check_outcomes(model: ModelTable, table: Table) -> None:
-    if (faulty := (model.probability < 0) | (model.probability > 1 + SUM_TOLERANCE)).any():
+    if (faulty := (model.probability < 0) | (model.probability > 1 + 1e-6)).any():
         raise table.error(faulty.argmax(), f"probability {model.probability[faulty][0]:g} is not between 0 and 1")
-    pair = model.state * len(model.actions) + model.action
-    sums = np.bincount(pair, model.probability)[pair]
-    if (faulty := np.abs(sums - 1) > SUM_TOLERANCE).any():
-        i = faulty.argmax()
-        names = f"state {model.states[model.state[i]]!r}, action {model.actions[model.action[i]]!r}"
-        hint = f"; they must agree within {SUM_TOLERANCE:g}, so give more digits" if abs(sums[i] - 1) < 2e-3 else ""
-        raise table.error(i, f"the probabilities of {names} sum to {sums[i]:.12g}, not 1{hint}")
-    goes_on = ~model.terminated & (model.probability > 0)
-    if (faulty := goes_on & ~model.acts[model.next_state]).any():
+    name, barring = ("cost", np.inf) if model.costs else ("reward", -np.inf)
+    if (faulty := model.reward == -barring).any():
+        raise table.error(faulty.argmax(), f"{name} must be a finite number, or {barring} to bar the action")
+    goes_on = ~model.terminated & (model.probability > 0) & model.listed.flat[model.pair]
+    if model.step is None:
+        lost, when = ~model.acts[model.next_state], ""
+    else:
+        acts = np.pad(model.acts, ((0, 1), (0, 0)), constant_values=True)
+        lost, when = ~acts[model.step + 1, model.next_state], " at the next step"
+    if (faulty := goes_on & lost).any():
         raise table.error(
             faulty.argmax(),
-            f"next_state {model.states[model.next_state[faulty][0]]!r} has no rows of its own. If the episode ends "
-            "there, say so in a column 'terminated'",
+            f"next_state {model.states[model.next_state[faulty][0]]!r} has no rows of its own{when}. If the episode "
+            "ends there, say so in a column 'terminated'",
         )
+
+
+def _without_rounding(model: ModelTable, table: Table) -> ModelTable:
+    pair = model.pair
+    sums = np.asarray(np.bincount(pair, model.probability), dtype=np.float64)
+    off = (np.abs(sums - 1) > SUM_TOLERANCE)[pair] & model.listed.flat[pair]
+    if (faulty := off & ~is_rounding(model.probability[off], pair[off], sums)[pair]).any():
+        i = faulty.argmax()
+        names = f"state {model.states[model.state[i]]!r}, action {model.actions[model.action[i]]!r}"
+        raise table.error(i, f"the probabilities of {names} sum to {sums[pair[i]]:.12g}, not 1")
+    probability = model.probability / np.where(off, sums[pair], 1)
+    return replace(model, probability=probability, rescaled=len(np.unique(pair[off])))

@@ -16,10 +16,12 @@ from thesislib.tables.sources import ENCODING, JOINT, OVERFLOW, Origin, Source, 
 MAX_ROWS = 50_000_000
 MAX_LABELS = 1_000_000
 FLAGS = {0: r"false|f|no|n|0([.,]0*)?", 1: r"true|t|yes|y|1([.,]0*)?"}
+SIGNS = (("-", "'-1'"), ("[+]?", "'1'"))
 BLANK = -1
 
 # A key only tells rows apart. The other two kinds of label each have one numbering, which their columns share.
-Kind = Literal["key", "number", "time", "flag", "state", "action"]
+# A chance is a number, a fraction or a percentage. A payoff is a number, or infinite.
+Kind = Literal["key", "number", "chance", "payoff", "time", "flag", "state", "action"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +92,28 @@ def _seconds(cell: str) -> str:
     return f"CASE WHEN {dated} THEN {moment} ELSE try_cast({cell} AS DOUBLE) END"
 
 
+def _quotient(column: str, kind: Kind, sql_type: str) -> tuple[str, str]:
+    """Return the SQL for a cell as a plain number, and for what to divide that by: 2/7, 40% and -inf all are one."""
+    text = f"replace(lower(trim({column}::VARCHAR)), '\N{MINUS SIGN}', '-')"
+    if kind == "payoff":
+        forms = {f"regexp_full_match({text}, '{sign}(inf(inity)?|\N{INFINITY})')": (one, "0") for sign, one in SIGNS}
+    else:
+        forms = {
+            rf"regexp_full_match({text}, '\d+ */ *0*[1-9]\d*')": (
+                f"split_part({text}, '/', 1)",
+                f"split_part({text}, '/', 2)::DOUBLE",
+            ),
+            rf"regexp_full_match({text}, '.*\d.?%')": (
+                f"rtrim({text}, '% \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}')",
+                "100",
+            ),
+        }
+    plain = f"CASE WHEN isfinite(try_cast({column} AS DOUBLE))"
+    tops = " ".join(f"WHEN {form} THEN try_cast({top} AS {sql_type})" for form, (top, _) in forms.items())
+    bottoms = " ".join(f"WHEN {form} THEN {bottom}" for form, (_, bottom) in forms.items())
+    return f"{plain} THEN {column} {tops} ELSE {column} END", f"{plain} THEN 1 {bottoms} ELSE 1 END::DOUBLE"
+
+
 def _label(cell: str) -> str:
     return joint_label(cell.split(JOINT)) if JOINT in cell else to_label(cell)
 
@@ -106,13 +130,22 @@ class _Reader:
         self.connection, self.origin, view = connection, origin, connection.table("source")
         self.types = dict(zip(view.columns, map(str, view.types)))
         self.kinds = {column: kind for column, kind in kinds.items() if column in self.types}
+        self.divided = [column for column, kind in self.kinds.items() if kind in ("chance", "payoff")]
+        for column in self.divided:
+            top, bottom = _quotient(column, self.kinds[column], self.types[column])
+            connection.execute(f"ALTER VIEW source RENAME TO before_{column}")
+            parts = f"* REPLACE ({top} AS {column}), {bottom} AS under_{column}"
+            connection.execute(f"CREATE VIEW source AS SELECT {parts} FROM before_{column}")
+            self.kinds[column] = "number"
 
     def read(self, unused: tuple[str, ...]) -> Table:
         spellings = self._spellings()
         selected = [f"{self._expression(column)} AS {column}" for column in self.kinds]
         if isinstance(self.origin, TextOrigin):
             selected.append(f"coalesce(trim({OVERFLOW}) <> '', false) AS {OVERFLOW}")
+        selected += [f"under_{column}" for column in self.divided]
         arrays: dict[str, Any] = self.connection.sql(f"SELECT {', '.join(selected)} FROM source").fetchnumpy()
+        divisors = {column: arrays.pop(f"under_{column}") for column in self.divided}
         if OVERFLOW in arrays and (overflow := arrays.pop(OVERFLOW)).any():
             raise self.origin.error(
                 int(overflow.argmax()), "more cells than the header; quote any that hold a separator"
@@ -136,6 +169,8 @@ class _Reader:
         if "time" in arrays:
             self._refuse("time", np.isinf(arrays["time"]), "is neither a number nor written like 2024-01-31 14:30:00")
         self._reread_formatted({c: values for c, values in arrays.items() if self.kinds[c] == "number"}, kept)
+        with np.errstate(divide="ignore"):
+            arrays |= {column: arrays[column] / divisor for column, divisor in divisors.items()}
         if not kept.all():
             for column in arrays:
                 arrays[column] = arrays[column][kept]
