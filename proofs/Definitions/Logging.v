@@ -32,7 +32,8 @@ Section World.
   Definition mean_return (pi : S -> Dice -> A) (k : nat) : R :=
     E[s ~ start W](E[z ~ dice W](E[G ~ returns pi k 0 s (pi s z)](G))).
 
-  (** Every run of rewards that counts has a sum of at least [low]. The guarantee needs no more of the range. *)
+  (** Every run of rewards that counts has a sum of at least [low]. The guarantee needs no more of
+      the range. *)
   Definition range_holds : Prop :=
     0 <= gamma goal /\ forall pi k h s a, Pr[G ~ returns pi k h s a](low goal <= G) >= 1.
 

@@ -1,9 +1,6 @@
 (** The average that Q-learning keeps of a log, its potential, and sums over the counts of visits. *)
 From Thesis Require Export Definitions.Advantage Math.LearningRates Math.Visits.
 
-Lemma mean_of_squares t x y : 0 < t -> 2 * x * y <= t * x ^ 2 + y ^ 2 / t.
-Proof. intros t_pos. clear_denominators. generalize (pow2_ge_0 (t * x - y)). lra. Qed.
-
 Lemma sum_inverse_roots (N : nat) : \sum_(n in range 1 N) 1 / sqrt n <= 2 * sqrt N.
 Proof.
   induction N as [| N IH]; [cbn; positivity |]. rewrite range_snoc, sum_app by lia. cbn [sum].
@@ -33,9 +30,6 @@ Proof. apply pow2_sqrt, sqrt_pos. Qed.
 
 Lemma fourth_root_power x : 0 <= x -> fourth_root x ^ 4 = x.
 Proof. intros x_nonneg. rewrite <- (pow2_sqrt x) at 2 by easy. rewrite <- fourth_root_square. ring. Qed.
-
-Lemma one_le_sqrt x : 1 <= x -> 1 <= sqrt x.
-Proof. intros x_large. apply le_sqrt_of_square; lra. Qed.
 
 Section Average.
   Context {Y : Type} (H : R).

@@ -43,7 +43,8 @@ Section Principle.
   Qed.
 
   Lemma policy_attains (V : nat -> S -> R) pi :
-    (forall s, V H.+1 s = 0) -> (for_all h in range 1 H, forall s, V h s = E (pi h s) (backup h (V h.+1) s)) ->
+    (forall s, V H.+1 s = 0) ->
+    (for_all h in range 1 H, forall s, V h s = E (pi h s) (backup h (V h.+1) s)) ->
     forall h, (1 <= h <= H.+1)%nat -> forall s, V_of pi h s = V h s.
   Proof.
     intros at_end V_eq. refine (downward_ind H _ _ _); [intros s; now rewrite V_end, at_end |].

@@ -4,22 +4,19 @@ From Thesis Require Export Definitions.Balls Math.Contraction.
 Section Centred.
   Context {S : finite} (sigma : R) (sigma_nonneg : 0 <= sigma).
 
-  Let sum_of_zeros (f : S -> R) : (forall s, f s = 0) -> sum S f = 0.
-  Proof. intros zero. rewrite (sum_ext _ _ (fun _ => 0)), sum_const; auto. ring. Qed.
-
   Lemma TV_centred : @centred S (TV sigma).
   Proof.
-    intros p. unfold TV, total_variation. rewrite sum_of_zeros; [lra |].
-    intros s. rewrite Rminus_diag_eq by reflexivity. apply Rabs_R0.
+    intros p. unfold TV, total_variation. rewrite sum_zero; [lra |].
+    intros s _. rewrite Rminus_diag_eq by reflexivity. apply Rabs_R0.
   Qed.
 
   Lemma ChiSquare_centred : @centred S (ChiSquare sigma).
-  Proof. intros p. split; [easy |]. unfold chi_square. rewrite sum_of_zeros; [lra |]. intros s. lra. Qed.
+  Proof. intros p. split; [easy |]. unfold chi_square. rewrite sum_zero; [lra |]. intros s _. lra. Qed.
 
   Lemma KL_centred : @centred S (KL sigma).
   Proof.
-    intros p. split; [easy |]. unfold kullback_leibler. rewrite sum_of_zeros; [lra |].
-    intros s. destruct (mass_nonneg p s) as [p_pos | <-]; [rewrite ln_div |]; lra.
+    intros p. split; [easy |]. unfold kullback_leibler. rewrite sum_zero; [lra |].
+    intros s _. destruct (mass_nonneg p s) as [p_pos | <-]; [rewrite ln_div |]; lra.
   Qed.
 End Centred.
 
@@ -61,11 +58,4 @@ Section Worst.
 
   Lemma worst_ext p V W : (forall s, V s = W s) -> worst U p V = worst U p W.
   Proof. intros V_eq. apply Rle_antisym; apply worst_monotone; intros s; rewrite V_eq; lra. Qed.
-
-  Lemma worst_close p V W c : (forall s, Rabs (V s - W s) <= c) -> Rabs (worst U p V - worst U p W) <= c.
-  Proof.
-    intros close. apply Rabs_le_iff.
-    enough (worst U p V <= worst U p W + c /\ worst U p W <= worst U p V + c) by lra.
-    split; apply worst_shift; intros s; generalize (close s); rewrite Rabs_le_iff; lra.
-  Qed.
 End Worst.

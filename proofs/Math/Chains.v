@@ -69,7 +69,8 @@ Section Chain.
   Lemma discounted_plus f g s :
     discounted gamma K (fun x => f x + g x) s = discounted gamma K f s + discounted gamma K g s.
   Proof.
-    revert s. apply discounted_unique; intros s. rewrite E_plus, (discounted_step f s), (discounted_step g s). ring.
+    revert s. apply discounted_unique; intros s. rewrite E_plus, (discounted_step f s), (discounted_step g s).
+    ring.
   Qed.
 
   Lemma discounted_scale c f s : discounted gamma K (fun x => c * f x) s = c * discounted gamma K f s.

@@ -6,12 +6,6 @@ Section Density.
   Context {S : finite} (p : distr S).
   Implicit Types (q : distr S) (f g : S -> R).
 
-  Lemma E_on_support f g : (forall s, 0 < p s -> f s = g s) -> E p f = E p g.
-  Proof.
-    intros agree. rewrite !E_as_sum. apply sum_ext; intros s _.
-    destruct (mass_nonneg p s) as [->%agree | <-]; ring.
-  Qed.
-
   Lemma chi_square_of_density q w : (forall s, q s = p s * w s) ->
     (forall f, E q f = E[s ~ p](w s * f s)) /\ chi_square q p = E[s ~ p]((w s - 1) ^ 2).
   Proof.
@@ -52,11 +46,7 @@ Section Density.
   Qed.
 
   Lemma lowest_in_support V : exists z, 0 < p z /\ forall s, 0 < p s -> V z <= V s.
-  Proof.
-    apply (least_where V (fun s => 0 < p s) (argmax p)).
-    generalize (sum_le S p _ (fun s _ => argmax_spec p s)). rewrite mass_total, sum_const.
-    generalize (card_pos S). nra.
-  Qed.
+  Proof. destruct (support_inhabited p) as [x possible]. now apply (least_where V (fun s => 0 < p s) x). Qed.
 End Density.
 
 Lemma continuity_E {X} (d : distr X) (f : R -> X -> R) :
@@ -182,8 +172,4 @@ Section Dual.
     - exists (maximum V). split; [lra |]. exists p. split; [now apply ChiSquare_centred |].
       rewrite top, <- no_radius, Rmult_0_l, sqrt_0; lra.
   Qed.
-
-  Corollary chi_square_dual_attained :
-    exists alpha, minimum V <= alpha <= maximum V /\ worst (ChiSquare sigma) p V = dual alpha.
-  Proof. destruct chi_square_worst_row as (q & alpha & _ & level & <- & meets). now exists alpha. Qed.
 End Dual.

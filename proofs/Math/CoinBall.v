@@ -52,13 +52,6 @@ Proof.
   - intros z [z_range near]. now apply below.
 Qed.
 
-Lemma mass_certainly {X} (x s : X) : certainly x s = indicator (x = s).
-Proof. unfold mass, Pr. now rewrite E_certainly. Qed.
-
-Lemma mass_coin {X} p (x y s : X) :
-  0 <= p <= 1 -> coin p x y s = p * indicator (x = s) + (1 - p) * indicator (y = s).
-Proof. intros p_range. unfold mass, Pr. now rewrite E_coin. Qed.
-
 Section Rows.
   Context {S : finite} {sigma : R} (sigma_nonneg : 0 <= sigma).
   Implicit Types (q : distr S) (x y : S) (V : S -> R).

@@ -47,7 +47,8 @@ Section FixedPoint.
     apply compare_within; [lra |]. intros y. generalize (V_le y), (le_W y). lra.
   Qed.
 
-  Corollary fixed_point_unique V W : (forall x, V x = T V x) -> (forall x, W x = T W x) -> forall x, V x = W x.
+  Corollary fixed_point_unique V W :
+    (forall x, V x = T V x) -> (forall x, W x = T W x) -> forall x, V x = W x.
   Proof. intros V_eq W_eq x. apply Rle_antisym; apply compare; auto using Req_le, Req_le_sym. Qed.
 
   (** The supremum of the subsolutions is a solution (Tarski). *)
@@ -76,14 +77,12 @@ Section FixedPoint.
     (forall x, V x = T V x) -> (forall x, Rabs (start x - V x) <= c) ->
     forall x, Rabs (iterate T n start x - V x) <= gamma ^ n * c.
   Proof.
-    intros V_eq close. assert (c_nonneg : 0 <= c) by (etransitivity; [apply Rabs_pos | apply (close (first X))]).
+    intros V_eq close.
+    assert (c_nonneg : 0 <= c) by (etransitivity; [apply Rabs_pos | apply (close (first X))]).
     induction n as [| n IH]; intros x; cbn; [now rewrite Rmult_1_l |].
     rewrite V_eq, Rmult_assoc. apply (discounts_close T_discounts); [positivity | exact IH].
   Qed.
 End FixedPoint.
-
-Lemma E_shift {X} (d : distr X) V W c : (forall x, V x <= W x + c) -> E d V <= E d W + c.
-Proof. intros V_le%(E_le d). now rewrite E_plus, E_const in V_le. Qed.
 
 Lemma maximum_shift {X : finite} (V W : X -> R) c : (forall x, V x <= W x + c) -> maximum V <= maximum W + c.
 Proof. intros V_le. apply maximum_le; intros x. generalize (V_le x), (le_maximum W x). lra. Qed.

@@ -47,14 +47,17 @@ Section Model.
     value M pi s - V s = discounted gamma (chain M pi) (fun x => E (pi x) (backup V x) - V x) s.
   Proof.
     symmetry. revert s. apply (discounted_unique gamma_range); intros s.
-    rewrite E_minus, E_backup. unfold value at 1. rewrite (discounted_step gamma_range). fold (value M pi). ring.
+    rewrite E_minus, E_backup. unfold value at 1. rewrite (discounted_step gamma_range). fold (value M pi).
+    ring.
   Qed.
 
   Theorem Q_star_step s a : Q_star M s a = backup (V_star M) s a.
   Proof. now apply (best_backup gamma_range backup_discounts value_step). Qed.
 
   Theorem V_star_step s : V_star M s = maximum (Q_star M s).
-  Proof. rewrite (maximum_ext _ _ (Q_star_step s)). apply (best_step gamma_range backup_discounts value_step). Qed.
+  Proof.
+    rewrite (maximum_ext _ _ (Q_star_step s)). apply (best_step gamma_range backup_discounts value_step).
+  Qed.
 
   Lemma V_star_unique V : (forall s, V s = maximum (backup V s)) -> forall s, V_star M s = V s.
   Proof. apply (best_unique gamma_range backup_discounts value_step). Qed.
@@ -74,9 +77,6 @@ Section Model.
     intros V_range%(E_range (kernel M s a)). pose proof (reward_range M s a) as r_range.
     replace (1 / (1 - gamma)) with (1 + gamma * (1 / (1 - gamma))) by (field; lra). unfold backup. nra.
   Qed.
-
-  Lemma Q_star_range s a : 0 <= Q_star M s a <= 1 / (1 - gamma).
-  Proof. rewrite Q_star_step. apply backup_range, V_star_range. Qed.
 
   (** The occupancy is a distribution, under which a mean is a discounted sum. *)
   Lemma occupancy_distr rho pi : exists d : distr S,

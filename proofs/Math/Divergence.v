@@ -27,10 +27,6 @@ Proof. intros close D_le F. specialize (close F). lra. Qed.
 Lemma kl_nonneg {X} {p q : distr X} {D} : kl_le p q D -> 0 <= D.
 Proof. intros close. specialize (close (fun _ => 0)). rewrite !E_const, ln_exp in close. lra. Qed.
 
-Lemma kl_same_law {X} {p p' q q' : distr X} {D} :
-  same_law p p' -> same_law q q' -> kl_le p' q' D -> kl_le p q D.
-Proof. intros p_eq q_eq close F. rewrite p_eq, q_eq. apply close. Qed.
-
 Section ChainRule.
   Context {X Y : Type} {p q : distr X} {k k' : X -> distr Y}.
 

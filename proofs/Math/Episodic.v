@@ -56,12 +56,9 @@ Section Model.
   Qed.
 
   Lemma value_range pi h s : (1 <= h <= H.+1)%nat -> 0 <= value M pi h s <= H.
-  Proof. intros h_range. generalize (value_steps_left pi h h_range s), (le_INR 1 h (proj1 h_range)). cbn. lra. Qed.
-
-  Lemma value_unique (V : nat -> S -> R) pi :
-    (forall s, V H.+1 s = 0) -> (for_all h in range 1 H, forall s, V h s = E (pi h s) (backup h (V h.+1) s)) ->
-    forall h, (1 <= h <= H.+1)%nat -> forall s, value M pi h s = V h s.
-  Proof. apply (policy_attains backup_discounts value_end value_step). Qed.
+  Proof.
+    intros h_range. generalize (value_steps_left pi h h_range s), (le_INR 1 h (proj1 h_range)). cbn. lra.
+  Qed.
 
   Lemma V_star_end s : V_star M H.+1 s = 0.
   Proof. apply (best_end backup_discounts value_end value_step). Qed.

@@ -64,6 +64,37 @@ End Expectation.
 Lemma Var_as_moments {X} (d : distr X) f : Var d f = E[x ~ d](f x ^ 2) - E d f ^ 2.
 Proof. rewrite (E_ext _ _ (fun x => (f x - 0) ^ 2)), E_square_about; intros; ring. Qed.
 
+Lemma mass_range {X} (d : distr X) x : 0 <= d x <= 1.
+Proof. apply E_range; intros y. case_indicators; lra. Qed.
+
+Lemma Pr_complement {X} (d : distr X) P Q : (forall x, Q x <-> ~ P x) -> Pr d Q = 1 - Pr d P.
+Proof.
+  intros opposite. unfold Pr. rewrite <- (E_const d 1), <- E_minus. apply E_ext; intros x.
+  specialize (opposite x). case_indicators; tauto || lra.
+Qed.
+
+Lemma Pr_weaken {X} {d : distr X} {P Q : X -> Prop} {p} : Pr d P >= p -> (forall x, P x -> Q x) ->
+  Pr d Q >= p.
+Proof.
+  intros held follows. apply Rle_ge, (Rle_trans _ _ _ (Rge_le _ _ held)), E_le; intros x.
+  specialize (follows x). case_indicators; intuition lra.
+Qed.
+
+Lemma E_opposite {X} (d : distr X) f : E[x ~ d](- f x) = - E d f.
+Proof. rewrite (E_ext _ _ (fun x => -1 * f x)), E_scale; intros; ring. Qed.
+
+Lemma Var_opposite {X} (d : distr X) f : Var d (fun x => - f x) = Var d f.
+Proof. unfold Var. rewrite E_opposite. apply E_ext; intros; ring. Qed.
+
+Lemma E_square_le_mean {X} (d : distr X) f b : (forall x, 0 <= f x <= b) -> E[x ~ d](f x ^ 2) <= b * E d f.
+Proof. intros f_range. rewrite <- E_scale. apply E_le; intros x. specialize (f_range x). nra. Qed.
+
+Lemma Var_le_mean {X} (d : distr X) f b : (forall x, 0 <= f x <= b) -> Var d f <= b * E d f.
+Proof. intros second%(E_square_le_mean d). rewrite Var_as_moments. nra. Qed.
+
+Lemma E_shift {X} (d : distr X) V W c : (forall x, V x <= W x + c) -> E d V <= E d W + c.
+Proof. intros V_le%(E_le d). now rewrite E_plus, E_const in V_le. Qed.
+
 Lemma E_distance {X} (d e : distr X) f b : (forall x, 0 <= f x <= b) -> Rabs (E d f - E e f) <= b.
 Proof. intros f_range. apply Rabs_le_iff. generalize (E_range d f_range), (E_range e f_range). lra. Qed.
 
@@ -75,6 +106,13 @@ Proof. unfold certainly. rewrite E_uniform. cbn. lra. Qed.
 
 Lemma E_coin {X} p (x y : X) f : 0 <= p <= 1 -> E (coin p x y) f = p * f x + (1 - p) * f y.
 Proof. intros p_range. cbn. rewrite Rmin_left, Rmax_right; lra. Qed.
+
+Lemma mass_certainly {X} (x s : X) : certainly x s = indicator (x = s).
+Proof. unfold mass, Pr. now rewrite E_certainly. Qed.
+
+Lemma mass_coin {X} p (x y s : X) :
+  0 <= p <= 1 -> coin p x y s = p * indicator (x = s) + (1 - p) * indicator (y = s).
+Proof. intros p_range. unfold mass, Pr. now rewrite E_coin. Qed.
 
 Lemma sum_empirical {X : finite} (xs : list X) f : sum xs f = #|xs| * E (empirical xs) f.
 Proof. destruct xs as [| x xs]; [cbn; ring |]. unfold empirical. rewrite E_uniform. field. positivity. Qed.
@@ -99,6 +137,15 @@ Proof.
   all: case_indicators; subst; try lra; intuition congruence.
 Qed.
 
+Lemma sum_single {X : finite} (x : X) f : \sum_(y in X) f y * indicator (x = y) = f x.
+Proof.
+  rewrite sum_indicator by apply distinct. pose proof (complete X x) as x_in. case_indicators; [ring | easy].
+Qed.
+
+Lemma sum_at {X} (xs : list X) x f : NoDup xs -> \sum_(y in xs) (if same x y then f y else 0)
+  = f x * indicator (In x xs).
+Proof. intros once. rewrite <- sum_indicator by easy. apply sum_ext; intros y _. case_indicators; ring. Qed.
+
 Lemma E_as_sum {X : finite} (d : distr X) f : E d f = \sum_(x in X) d x * f x.
 Proof.
   transitivity E[x ~ d](\sum_(y in X) f y * indicator (x = y)).
@@ -109,6 +156,28 @@ Qed.
 
 Lemma mass_total {X : finite} (d : distr X) : \sum_(x in X) d x = 1.
 Proof. rewrite <- (E_const d 1), E_as_sum. apply sum_ext; intros; ring. Qed.
+
+Section Support.
+  Context {X : finite} (d : distr X).
+
+  Lemma E_le_on_support f g : (forall x, 0 < d x -> f x <= g x) -> E d f <= E d g.
+  Proof.
+    intros f_le. rewrite !E_as_sum. apply sum_le; intros x _.
+    destruct (mass_nonneg d x) as [possible | <-]; [monotone; auto | lra].
+  Qed.
+
+  Lemma E_on_support f g : (forall x, 0 < d x -> f x = g x) -> E d f = E d g.
+  Proof. intros agree. apply Rle_antisym; apply E_le_on_support; intros x ->%agree; lra. Qed.
+
+  Lemma some_state_common : 1 / #|X| <= d (argmax d).
+  Proof.
+    pose proof (sum_le X d _ (fun x _ => argmax_spec d x)) as total.
+    rewrite sum_const, (mass_total d : sum X d = 1) in total. clear_denominators. lra.
+  Qed.
+
+  Lemma support_inhabited : exists x, 0 < d x.
+  Proof. exists (argmax d). eapply Rlt_le_trans; [| apply some_state_common]. positivity. Qed.
+End Support.
 
 Lemma distr_of_masses {X : finite} (w : X -> R) :
   (forall x, 0 <= w x) -> sum X w = 1 -> exists d : distr X, forall x, d x = w x.
@@ -154,6 +223,20 @@ Section Likely.
     intros x [head rest] j [<- | j_in]; auto.
   Qed.
 End Likely.
+
+(** Statements write [Pr d P >= 1 - risk], and proofs write [likely]. *)
+Lemma likely_iff {X} (d : distr X) risk P : Pr d P >= 1 - risk <-> likely d risk P.
+Proof. unfold likely. lra. Qed.
+
+Lemma as_likely {X} {d : distr X} {risk P} : Pr d P >= 1 - risk -> likely d risk P.
+Proof. apply Rge_le. Qed.
+
+Lemma likely_trivial {X} (d : distr X) risk P : 1 <= risk -> likely d risk P.
+Proof. intros risk_large. apply E_at_least; intros x. case_indicators; lra. Qed.
+
+Lemma from_likely {X} {d : distr X} {a b P} {Q : X -> Prop} :
+  likely d a P -> a <= b -> (forall x, P x -> Q x) -> Pr d Q >= 1 - b.
+Proof. intros held small implies. now apply Rle_ge, (likely_impl held). Qed.
 
 Lemma iid_length {X} (d : distr X) n : likely (iid d n) 0 (fun xs => length xs = n).
 Proof.

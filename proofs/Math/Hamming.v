@@ -50,7 +50,7 @@ Proof.
   edestruct @packing with (4 := fun x : I -> bool => random_is_far x places places_distinct)
     as (code & no_repeat & size & apart).
   - positivity.
-  - intros x. unfold hamming. rewrite (sum_ext _ _ (fun _ => 0)), sum_const; [lra |]. intros i _.
+  - intros x. unfold hamming. rewrite sum_zero; [lra |]. intros i _.
     now case_indicators.
   - intros x y. now rewrite hamming_sym.
   - exists code. repeat split; auto. rewrite exp_Ropp in size.

@@ -2,16 +2,6 @@
 From Coq Require Import Classical_Prop FinFun.
 From Thesis Require Export Definitions.Learners Math.Divergence.
 
-(** A finite distribution is a law. So [law_of (certainly y)] is the output of a deterministic learner. *)
-Definition law_of {Y} (d : distr Y) : law Y.
-Proof.
-  refine {| chance := Pr d |}; unfold Pr.
-  - rewrite E_const. case_indicators; easy.
-  - rewrite E_const. case_indicators; easy.
-  - intros F G F_G. apply E_le; intros y. specialize (F_G y). case_indicators; lra || tauto.
-  - intros F G. rewrite <- !E_plus. apply E_le; intros y. case_indicators; lra || tauto.
-Defined.
-
 Section Law.
   Context {Y : Type} (m : law Y).
   Implicit Types F G : Y -> Prop.

@@ -18,9 +18,6 @@ Section Weights.
   Lemma one_minus_eta (N : nat) : 1 - eta H N.+1 = N / (H + N + 1).
   Proof. unfold eta. rewrite S_INR. field. positivity. Qed.
 
-  Lemma eta_le_1 N : eta H N.+1 <= 1.
-  Proof. enough (0 <= 1 - eta H N.+1) by lra. rewrite one_minus_eta. positivity. Qed.
-
   Lemma eta_le (N : nat) : (1 <= N)%nat -> eta H N <= 2 * H / N.
   Proof. intros N_pos%lt_0_INR. unfold eta. clear_denominators. nra. Qed.
 

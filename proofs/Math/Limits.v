@@ -55,7 +55,8 @@ Lemma converges_geometrically (u : nat -> R) limit gamma c :
   0 <= gamma < 1 -> 0 <= c -> (forall n, Rabs (u n - limit) <= gamma ^ n * c) -> Un_cv u limit.
 Proof.
   intros gamma_range c_nonneg close e e_pos.
-  destruct (pow_lt_1_zero gamma) with (y := e / (c + 1)) as [N small]; [now rewrite Rabs_pos_eq | positivity |].
+  destruct (pow_lt_1_zero gamma) with (y := e / (c + 1)) as [N small];
+    [now rewrite Rabs_pos_eq | positivity |].
   exists N. intros n n_large%small. rewrite Rabs_pos_eq in n_large by positivity.
   eapply Rle_lt_trans; [apply close |]. apply Rle_lt_trans with (e / (c + 1) * c); [monotone |].
   clear_denominators. lra.
@@ -64,7 +65,8 @@ Qed.
 Lemma finite_choice {X : finite} {Y} (P : X -> Y -> Prop) :
   (forall x, exists y, P x y) -> exists choice, forall x, P x (choice x).
 Proof.
-  intros each. enough (exists choice, for_all x in X, P x (choice x)) as [choice fits] by eauto using complete.
+  intros each.
+  enough (exists choice, for_all x in X, P x (choice x)) as [choice fits] by eauto using complete.
   induction (elements X) as [| x xs [choice fits]].
   - destruct (each (first X)) as [y _]. now exists (fun _ => y).
   - destruct (each x) as [y y_fits]. exists (update choice x y). intros z z_in.

@@ -2,18 +2,6 @@
     The terms [f past x] need not be centred: [noise] subtracts their conditional means. *)
 From Thesis Require Export Math.Process Math.Exponential.
 
-Lemma E_opposite {X} (d : distr X) f : E[x ~ d](- f x) = - E d f.
-Proof. rewrite (E_ext _ _ (fun x => -1 * f x)), E_scale; intros; ring. Qed.
-
-Lemma Var_opposite {X} (d : distr X) f : Var d (fun x => - f x) = Var d f.
-Proof. unfold Var. rewrite E_opposite. apply E_ext; intros; ring. Qed.
-
-Lemma E_square_le_mean {X} (d : distr X) f b : (forall x, 0 <= f x <= b) -> E[x ~ d](f x ^ 2) <= b * E d f.
-Proof. intros f_range. rewrite <- E_scale. apply E_le; intros x. specialize (f_range x). nra. Qed.
-
-Lemma Var_le_mean {X} (d : distr X) f b : (forall x, 0 <= f x <= b) -> Var d f <= b * E d f.
-Proof. intros second%(E_square_le_mean d). rewrite Var_as_moments. nra. Qed.
-
 Section Martingale.
   Context {X : Type} (next : list X -> distr X).
   Implicit Types f : list X -> X -> R.
@@ -87,19 +75,6 @@ Section Martingale.
   Proof.
     intros b_nonneg f_le. apply tune; intros u u_pos.
     apply (always_impl (freedman_linear f b u L b_nonneg u_pos f_le)); intros; lra.
-  Qed.
-
-  (** The tail bound as Freedman printed it. *)
-  Theorem freedman_tail f b v t :
-    0 <= b -> 0 < v -> 0 < t -> (forall past x, f past x - E (next past) (f past) <= b) ->
-    always next (exp (- (t ^ 2 / (2 * (v + b * t / 3))))) (fun h =>
-      variance next f h <= v -> noise next f h < t).
-  Proof.
-    intros b_nonneg v_pos t_pos f_le. set (L := t ^ 2 / _).
-    apply (always_impl (freedman_linear f b (v / t) L b_nonneg ltac:(positivity) f_le)); [lra |].
-    intros h small W_le. eapply Rlt_le_trans; [exact small |].
-    transitivity (v / (2 * (v / t)) + (v / t + b / 3) * L); [monotone |].
-    apply Req_le. unfold L. field. positivity.
   Qed.
 
   Corollary freedman_abs f b v L :

@@ -5,17 +5,6 @@ From Thesis Require Export Definitions.Online Math.Episodic Math.VisitNoise Math
 Lemma same_spec {X} (x y : X) : Bool.reflect (x = y) (same x y).
 Proof. apply holds_spec. Qed.
 
-Lemma sum_list_prod {X Y} (xs : list X) (ys : list Y) f :
-  sum (list_prod xs ys) f = \sum_(x in xs) \sum_(y in ys) f (x, y).
-Proof. induction xs as [| x xs IH]; cbn; [reflexivity | now rewrite sum_app, sum_map, IH]. Qed.
-
-Lemma sum_zero {X} (xs : list X) f : (for_all x in xs, f x = 0) -> sum xs f = 0.
-Proof. intros zero. rewrite (sum_ext _ _ _ zero), sum_const. ring. Qed.
-
-Lemma sum_at {X} (xs : list X) x f : NoDup xs -> \sum_(y in xs) (if same x y then f y else 0)
-  = f x * indicator (In x xs).
-Proof. intros once. rewrite <- sum_indicator by easy. apply sum_ext; intros y _. case_indicators; ring. Qed.
-
 Section Clock.
   Context {X : Type} {H : nat}.
   Hypothesis H_pos : (1 <= H)%nat.
@@ -119,10 +108,6 @@ Section Sites.
     constructor; [| exact IHy]. now intros [(z & [= ->] & ?)%in_map_iff | [? _]%in_prod_iff]%in_app_or.
   Qed.
 
-  Lemma in_site_log {k history v} :
-    In v (site_log H pi k history) -> site_of H pi (fst v) = k /\ precedes (snd v :: fst v) history.
-  Proof. intros [here before]%in_visits. now destruct (same_spec (site_of H pi (fst v)) k). Qed.
-
   (** The sum of [F] over the steps, each at its own site. *)
   Definition total (F : site -> list S * S -> R) history : R :=
     \sum_(v in played H history) F (site_of H pi (fst v)) v.
@@ -159,14 +144,6 @@ Section Sites.
     - cbn [along]. revert IH. unfold playing at 4 6 8 10. destruct (clock H past); cbn [Nat.eqb negb]; lra.
     - unfold playing. rewrite clock_cons by easy.
       destruct (Nat.eqb_spec (clock H past) H) as [-> | _]; [apply last | symmetry; apply unchanged].
-  Qed.
-
-  Lemma tables_ind {T} (initial : T) learn (P : T -> Prop) :
-    P initial -> (forall t s x, for_all h in range 1 H, P t -> P (learn t h s x)) ->
-    forall history, P (tables_after H initial learn history).
-  Proof.
-    intros base step. induction history as [| x past IH]; [exact base |]. cbn [tables_after].
-    destruct (playing H past) eqn:inside; [apply step; [now apply playing_iff | exact IH] | exact IH].
   Qed.
 
   Context (M : mdp S A H).

@@ -2,9 +2,6 @@
 From Coq Require Import Classical_Prop.
 From Thesis Require Export Definitions.Process Math.Expectation.
 
-Lemma likely_trivial {X} (d : distr X) risk P : 1 <= risk -> likely d risk P.
-Proof. intros risk_large. apply E_at_least; intros x. case_indicators; lra. Qed.
-
 (** There are finitely many outcomes, so one margin is small enough for all of them. *)
 Lemma likely_limit {X} (d : distr X) risk (P : R -> X -> Prop) :
   (forall e e' x, e <= e' -> P e x -> P e' x) -> (forall e, 0 < e -> likely d risk (P e)) ->
@@ -24,9 +21,6 @@ Proof.
   pose proof (weights_nonneg _ _ _ atom_in) as weight_nonneg. specialize (decides atom atom_in).
   case_indicators; lra || tauto.
 Qed.
-
-Lemma exp_neg_ln x : 0 < x -> exp (- ln x) = 1 / x.
-Proof. intros x_pos. rewrite exp_Ropp, exp_ln; lra. Qed.
 
 Section Histories.
   Context {X : Type}.

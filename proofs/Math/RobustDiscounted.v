@@ -14,8 +14,12 @@ Section Robust.
     intros V W c _ V_le a. apply (worst_shift U_centred (kernel M s a)) in V_le. unfold robust_backup. nra.
   Qed.
 
-  Lemma robust_backup_le P V s a : admissible U M P -> robust_backup U M V s a <= backup (with_kernel M P) V s a.
-  Proof. intros P_in. unfold robust_backup, backup; cbn [reward kernel with_kernel]. monotone. now apply worst_le. Qed.
+  Lemma robust_backup_le P V s a :
+    admissible U M P -> robust_backup U M V s a <= backup (with_kernel M P) V s a.
+  Proof.
+    intros P_in. unfold robust_backup, backup; cbn [reward kernel with_kernel]. monotone.
+    now apply worst_le.
+  Qed.
 
   (** Rectangularity: rows that are nearly the worst, one for each pair, make one admissible kernel. *)
   Lemma nearly_worst_kernel V e : 0 < e ->
@@ -32,14 +36,18 @@ Section Robust.
     Hypothesis V_eq : forall s, V s = E (pi s) (robust_backup U M V s).
 
     Lemma solution_le P : admissible U M P -> forall s, V s <= value (with_kernel M P) pi s.
-    Proof. intros P_in. apply le_value; intros s. rewrite V_eq. apply E_le; intros a. now apply robust_backup_le. Qed.
+    Proof.
+      intros P_in. apply le_value; intros s. rewrite V_eq. apply E_le; intros a.
+      now apply robust_backup_le.
+    Qed.
 
     Lemma solution_approached e : 0 < e -> exists P, admissible U M P /\
       forall s a, value (with_kernel M P) pi s <= V s + e /\
                   Q_value (with_kernel M P) pi s a <= robust_backup U M V s a + e.
     Proof.
       intros e_pos. destruct (nearly_worst_kernel V (e * (1 - gamma))) as (P & P_in & near); [positivity |].
-      assert (shifted : forall s a, backup (with_kernel M P) (fun x => V x + e) s a <= robust_backup U M V s a + e).
+      assert (shifted : forall s a, backup (with_kernel M P) (fun x => V x + e) s a
+      <= robust_backup U M V s a + e).
       { intros s a. specialize (near s a). unfold backup in *. rewrite E_plus, E_const. lra. }
       assert (value_near : forall s, value (with_kernel M P) pi s <= V s + e).
       { apply value_le; intros s. rewrite (V_eq s). apply E_shift, shifted. }
@@ -62,17 +70,20 @@ Section Robust.
     Qed.
   End Solution.
 
-  Theorem robust_value_step pi s : robust_value U M pi s = E (pi s) (robust_backup U M (robust_value U M pi) s).
+  Theorem robust_value_step pi s :
+    robust_value U M pi s = E (pi s) (robust_backup U M (robust_value U M pi) s).
   Proof.
     pose proof (policy_discounts robust_backup_discounts pi) as contracts.
     destruct (fixed_point_exists gamma_range contracts) as [V V_eq].
     pose proof (robust_value_unique pi V V_eq) as is_V. now rewrite (discounts_ext contracts _ V is_V), is_V.
   Qed.
 
-  Theorem robust_Q_value_step pi s a : robust_Q_value U M pi s a = robust_backup U M (robust_value U M pi) s a.
+  Theorem robust_Q_value_step pi s a :
+    robust_Q_value U M pi s a = robust_backup U M (robust_value U M pi) s a.
   Proof. apply robust_Q_value_unique, robust_value_step. Qed.
 
-  Lemma robust_value_le_value pi P s : admissible U M P -> robust_value U M pi s <= value (with_kernel M P) pi s.
+  Lemma robust_value_le_value pi P s :
+    admissible U M P -> robust_value U M pi s <= value (with_kernel M P) pi s.
   Proof. intros P_in. apply solution_le; [apply robust_value_step | exact P_in]. Qed.
 
   Lemma robust_value_le pi V :
@@ -98,7 +109,8 @@ Section Robust.
 
   Theorem robust_Q_star_step s a : robust_Q_star U M s a = robust_backup U M (robust_V_star U M) s a.
   Proof.
-    apply (best_backup gamma_range robust_backup_discounts robust_value_step). intros. apply robust_Q_value_step.
+    apply (best_backup gamma_range robust_backup_discounts robust_value_step). intros.
+    apply robust_Q_value_step.
   Qed.
 
   Theorem robust_V_star_step s : robust_V_star U M s = maximum (robust_Q_star U M s).

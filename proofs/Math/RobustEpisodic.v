@@ -19,7 +19,8 @@ Section Robust.
     intros P_in V_le. apply Rplus_le_compat_l. etransitivity; [now apply worst_le, P_in | now apply E_le].
   Qed.
 
-  (** Rectangularity: rows that are nearly the worst, one for each step and pair, make one admissible kernel. *)
+  (** Rectangularity: rows that are nearly the worst, one for each step and pair, make one
+      admissible kernel. *)
   Lemma nearly_worst_kernel (V : nat -> S -> R) e : 0 < e -> exists P, admissible U M P /\
     for_all h in range 1 H, forall s a, E (P h s a) (V h.+1) <= worst U (kernel M h s a) (V h.+1) + e.
   Proof.
@@ -38,13 +39,15 @@ Section Robust.
     Lemma solution_le P : admissible U M P ->
       forall h, (1 <= h <= H.+1)%nat -> forall s, V h s <= value (with_kernel M P) pi h s.
     Proof.
-      intros P_in. unfold V. refine (downward_ind H _ _ _); [intros s; rewrite backward_end, value_end; lra |].
+      intros P_in. unfold V.
+      refine (downward_ind H _ _ _); [intros s; rewrite backward_end, value_end; lra |].
       intros h h_in IH s. rewrite backward_step, value_step by exact h_in.
       apply E_le; intros a. now apply robust_backup_le.
     Qed.
 
     Lemma solution_approached e : 0 < e -> exists P, admissible U M P /\ for_all h in range 1 H, forall s a,
-      backup (with_kernel M P) h (value (with_kernel M P) pi h.+1) s a <= robust_backup U M h (V h.+1) s a + e.
+      backup (with_kernel M P) h (value (with_kernel M P) pi h.+1) s a
+      <= robust_backup U M h (V h.+1) s a + e.
     Proof.
       intros e_pos. destruct (nearly_worst_kernel V (e / (H + 1))) as (P & P_in & near); [positivity |].
       assert (e_eq : e = (H + 1) * (e / (H + 1))) by (field; positivity).
@@ -56,7 +59,8 @@ Section Robust.
       assert (all_steps : forall h, (1 <= h <= H.+1)%nat ->
                 forall s, value (with_kernel M P) pi h s <= V h s + (H + 1 - h) * share).
       { refine (downward_ind H _ _ _); [intros s; unfold V; rewrite backward_end, value_end, S_INR; lra |].
-        intros h h_in IH s. unfold V. rewrite backward_step, value_step by exact h_in. apply E_shift; intros a.
+        intros h h_in IH s. unfold V. rewrite backward_step, value_step by exact h_in.
+        apply E_shift; intros a.
         apply (one_step h h_in _ _ s a) in IH. rewrite S_INR in IH. fold V. lra. }
       exists P. split; [exact P_in |]. intros h h_in s a.
       etransitivity; [apply (one_step h h_in), all_steps, (step_and_next H h h_in) |].
@@ -76,7 +80,8 @@ Section Robust.
       robust_Q_value U M pi h s a = robust_backup U M h (robust_value U M pi h.+1) s a.
     Proof.
       intros h_in. destruct (step_and_next H h h_in) as [_ next_range].
-      rewrite (discounts_ext (robust_backup_discounts h s) _ (V h.+1)) by auto using robust_value_by_induction.
+      rewrite (discounts_ext (robust_backup_discounts h s) _ (V h.+1))
+        by auto using robust_value_by_induction.
       apply infimum_eq.
       - intros P P_in. rewrite Q_value_step by exact h_in. apply robust_backup_le; auto using solution_le.
       - intros e (P & P_in & near)%solution_approached. exists P. rewrite Q_value_step; auto.
@@ -90,18 +95,8 @@ Section Robust.
     Proof.
       intros h_in. destruct (step_and_next H h h_in) as [h_range next_range].
       rewrite robust_value_by_induction by exact h_range. unfold V. rewrite backward_step by exact h_in.
-      symmetry. apply E_ext, (discounts_ext (robust_backup_discounts h s)); auto using robust_value_by_induction.
-    Qed.
-
-    Lemma robust_value_le_value P h s :
-      admissible U M P -> (1 <= h <= H.+1)%nat -> robust_value U M pi h s <= value (with_kernel M P) pi h s.
-    Proof. intros P_in h_range. rewrite robust_value_by_induction; auto using solution_le. Qed.
-
-    Lemma robust_value_range h s : (1 <= h <= H.+1)%nat -> 0 <= robust_value U M pi h s <= H.
-    Proof.
-      intros h_range. rewrite robust_value_by_induction by exact h_range. apply backward_range; [| easy].
-      intros j W c x W_range. apply E_range; intros a. unfold robust_backup.
-      generalize (worst_range U_centred (kernel M j x a) W_range), (reward_range M j x a). lra.
+      symmetry.
+      apply E_ext, (discounts_ext (robust_backup_discounts h s)); auto using robust_value_by_induction.
     Qed.
   End Solution.
 
@@ -117,22 +112,16 @@ Section Robust.
     robust_Q_star U M h s a = robust_backup U M h (robust_V_star U M h.+1) s a.
   Proof.
     intros h_in.
-    apply (best_backup robust_backup_discounts robust_value_end robust_value_step); auto using robust_Q_value_step.
+    apply (best_backup robust_backup_discounts robust_value_end robust_value_step);
+      auto using robust_Q_value_step.
   Qed.
 
-  Theorem robust_V_star_step h s : In h (range 1 H) -> robust_V_star U M h s = maximum (robust_Q_star U M h s).
+  Theorem robust_V_star_step h s :
+    In h (range 1 H) -> robust_V_star U M h s = maximum (robust_Q_star U M h s).
   Proof.
     intros h_in. rewrite (maximum_ext _ _ (fun a => robust_Q_star_step h s a h_in)).
     now apply (best_step robust_backup_discounts robust_value_end robust_value_step).
   Qed.
-
-  Lemma robust_V_star_unique (V : nat -> S -> R) : (forall s, V H.+1 s = 0) ->
-    (for_all h in range 1 H, forall s, V h s = maximum (robust_backup U M h (V h.+1) s)) ->
-    forall h, (1 <= h <= H.+1)%nat -> forall s, robust_V_star U M h s = V h s.
-  Proof. apply (best_unique robust_backup_discounts robust_value_end robust_value_step). Qed.
-
-  Lemma robust_value_le_V_star pi h s : (1 <= h <= H.+1)%nat -> robust_value U M pi h s <= robust_V_star U M h s.
-  Proof. apply (le_best robust_backup_discounts robust_value_end robust_value_step). Qed.
 
   Theorem greedy_robust_optimal : robust_optimal U M (pure (fun h s => argmax (robust_Q_star U M h s))).
   Proof.

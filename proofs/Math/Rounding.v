@@ -1,4 +1,4 @@
-(** Rounding up, and the powers in a sample size. *)
+(** Rounding up, and the roots in a sample size. *)
 From Thesis Require Export Definitions.Linear Math.Large.
 
 Lemma rounds_up_exists x : 0 <= x -> exists n, rounds_up x n.
@@ -11,17 +11,6 @@ Qed.
 Lemma rounds_up_monotone x y m n : rounds_up x m -> rounds_up y n -> x <= y -> m <= n.
 Proof.
   unfold rounds_up. intros m_near n_near below. apply le_INR, Nat.lt_succ_r, INR_lt. rewrite S_INR. lra.
-Qed.
-
-Lemma exp_to_the x (n : nat) : exp x ^ n = exp (n * x).
-Proof. rewrite <- Rpower_pow by apply exp_pos. unfold Rpower. now rewrite ln_exp. Qed.
-
-Lemma discount_decays gamma t (n : nat) :
-  0 <= gamma < 1 -> 1 / (1 - gamma) * t <= n -> gamma ^ n <= exp (- t).
-Proof.
-  intros gamma_range long. transitivity (exp (gamma - 1) ^ n).
-  - monotone. generalize (exp_ineq1_le (gamma - 1)). lra.
-  - rewrite exp_to_the. monotone. replace t with (1 / (1 - gamma) * t * (1 - gamma)) by (field; lra). nra.
 Qed.
 
 (** Naming the [n]-th root of [x] turns its fractional powers into whole ones. *)

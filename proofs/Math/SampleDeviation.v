@@ -150,16 +150,6 @@ Section Sample.
   Qed.
 End Sample.
 
-Lemma ln_2_ge : 16 / 25 <= ln 2.
-Proof.
-  assert (step : forall x, 0 < x -> 1 / (x + 1) <= ln (x + 1) - ln x).
-  { intros x x_pos. generalize (ln_le_tangent (x / (x + 1)) ltac:(positivity)). rewrite ln_div by lra.
-    replace (x / (x + 1)) with (1 - 1 / (x + 1)) by (field; lra). lra. }
-  replace (ln 2) with (ln (5 + 1 + 1 + 1 + 1 + 1) - ln 5) by (rewrite <- ln_div by lra; f_equal; lra).
-  generalize (step 5), (step (5 + 1)), (step (5 + 1 + 1)), (step (5 + 1 + 1 + 1)), (step (5 + 1 + 1 + 1 + 1)).
-  lra.
-Qed.
-
 Theorem sd_concentrates {X : finite} (d : distr X) f (n : nat) L : 0 < n ->
   likely (iid d n) (2 * exp (- L)) (fun xs => Rabs (sd (empirical xs) f - sd d f) <= span f * sqrt
     (2 * L / n)).
@@ -170,7 +160,7 @@ Proof.
   2: { apply (likely_impl (iid_length d n)); [positivity |]. intros xs _. apply Rabs_le_iff.
     generalize (fun e => conj (sd_nonneg e f) (sd_le_range e f _ _ (between_extremes f))). fold (span f).
     rewrite <- flat. intros zero. generalize (zero d), (zero (empirical xs)). lra. }
-  pose proof ln_2_ge as ln_2_ge. destruct (positive_root L) as (t & t_pos & <-); [lra |].
+  pose proof (proj1 ln_2_digits) as ln_2_ge. destruct (positive_root L) as (t & t_pos & <-); [lra |].
   assert (f_range : forall x, minimum f <= f x <= minimum f + span f).
   { intros x. generalize (between_extremes f x). unfold span. lra. }
   pose proof (deviation_not_large d f _ _ span_pos f_range n t t_pos) as upper.

@@ -123,19 +123,8 @@ Proof.
   generalize (Rabs (alpha - beta)). intros. unfold Rabs. do 2 destruct Rcase_abs; lra.
 Qed.
 
-(** The midpoints of [n] cells of width [w] come within [w / 2] of all that the cells cover. *)
-Lemma nearest_midpoint w v (n : nat) :
-  0 < n -> 0 <= v <= n * w -> exists i, In i (range 1 n) /\ Rabs (v - (i - 1 / 2) * w) <= w / 2.
+Lemma sd_ext {Y} (d : distr Y) f g : (forall y, f y = g y) -> sd d f = sd d g.
 Proof.
-  intros n_pos%(INR_lt 0). induction n_pos as [| n n_pos IH]; intros v_range.
-  - exists 1%nat. rewrite in_range, Rabs_le_iff. cbn in *. split; [lia | lra].
-  - destruct (Rle_dec v (n * w)) as [covered | last].
-    + destruct IH as (i & i_in%in_range & close); [lra |]. exists i. rewrite in_range. split; [lia | easy].
-    + exists n.+1. rewrite in_range, Rabs_le_iff, S_INR in *. split; [lia | lra].
-Qed.
-
-Lemma midpoint_range b (n i : nat) : 0 <= b -> In i (range 1 n) -> 0 <= (i - 1 / 2) * (b / n) <= b.
-Proof.
-  intros b_nonneg [i_ge%le_INR i_le%le_INR]%in_range. cbn in i_ge. split; [positivity |].
-  replace b with (n * (b / n)) at 2 by (field; lra). monotone.
+  intros equal. unfold sd, Var. rewrite (E_ext d f g equal). f_equal.
+  apply E_ext; intros y. now rewrite equal.
 Qed.

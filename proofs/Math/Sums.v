@@ -1,5 +1,5 @@
 (** Sums, ranges and maximisers. *)
-From Thesis Require Export Math.Tactics.
+From Thesis Require Export Math.Numbers.
 
 Section Sums.
   Context {X : Type}.
@@ -50,11 +50,38 @@ Lemma sum_swap {X Y} (xs : list X) (ys : list Y) f :
   \sum_(x in xs) \sum_(y in ys) f x y = \sum_(y in ys) \sum_(x in xs) f x y.
 Proof. induction xs as [| x xs IH]; cbn; [rewrite sum_const; ring | now rewrite sum_plus, IH]. Qed.
 
+Lemma sum_list_prod {X Y} (xs : list X) (ys : list Y) f :
+  sum (list_prod xs ys) f = \sum_(x in xs) \sum_(y in ys) f (x, y).
+Proof. induction xs as [| x xs IH]; cbn; [reflexivity | now rewrite sum_app, sum_map, IH]. Qed.
+
+Lemma sum_zero {X} (xs : list X) f : (for_all x in xs, f x = 0) -> sum xs f = 0.
+Proof. intros zero. rewrite (sum_ext _ _ _ zero), sum_const. ring. Qed.
+
+Lemma size_pairs {X Y} (xs : list X) (ys : list Y) : #|list_prod xs ys| = #|xs| * #|ys|.
+Proof. rewrite <- (Rmult_1_r #|list_prod xs ys|), <- sum_const, sum_list_prod, !sum_const. ring. Qed.
+
+Lemma sum_of_counts {X} (xs : list X) (f : X -> R) : (forall x, exists n : nat, f x = n) -> exists n :
+  nat, sum xs f = n.
+Proof.
+  intros counts. induction xs as [| x xs [n IH]]; [now exists 0%nat |].
+  destruct (counts x) as [m m_eq]. exists (m + n)%nat. rewrite plus_INR. cbn. lra.
+Qed.
+
 Lemma card_ge_1 (X : finite) : 1 <= #|X|.
 Proof. apply (le_INR 1). cbn. lia. Qed.
 
 Lemma card_pos (X : finite) : 0 < #|X|.
 Proof. apply size_pos. Qed.
+
+Lemma size_two : #|two| = 2.
+Proof. cbn. lra. Qed.
+
+Lemma only_element (S : finite) : #|S| < 2 -> forall x y : S, x = y.
+Proof.
+  intros small x y. generalize (complete S x), (complete S y). unfold elements in small.
+  destruct (others S) as [| z rest]; [now intros [<- | []] [<- | []] |].
+  cbn [length] in small. rewrite !S_INR in small. generalize (pos_INR (length rest)). lra.
+Qed.
 #[export] Hint Resolve size_pos card_pos : positivity.
 
 Lemma in_range a b i : In i (range a b) <-> (a <= i <= b)%nat.
@@ -73,6 +100,14 @@ Lemma size_range (n : nat) : #|range 1 n| = n.
 Proof.
   induction n as [| n IH]; [reflexivity |].
   rewrite <- (Rmult_1_r #|_|), <- sum_const, range_snoc, sum_app, sum_const, IH, S_INR by lia. cbn. ring.
+Qed.
+
+Lemma sum_from (f : nat -> R) n last : (1 <= n)%nat -> (for_all i in range 1 last, 0 <= f i) ->
+  sum (range n last) f <= sum (range 1 last) f.
+Proof.
+  intros n_pos nonneg. induction n_pos as [| n n_pos IH]; [lra |]. etransitivity; [| exact IH].
+  destruct (le_lt_dec n last); [| rewrite !range_nil by lia; lra].
+  rewrite (range_cons n) by easy. cbn [sum]. enough (0 <= f n) by lra. apply nonneg, in_range. lia.
 Qed.
 
 (** Dynamic programming is analysed from the last step to the first. *)

@@ -4,25 +4,13 @@ From Thesis Require Export Definitions.KLDual Definitions.Rarest Math.TwoActions
 Section Support.
   Context {S : finite} (p : distr S).
 
-  Lemma E_le_on_support f g : (forall s, 0 < p s -> f s <= g s) -> E p f <= E p g.
-  Proof.
-    intros f_le. rewrite !E_as_sum. apply sum_le; intros s _.
-    destruct (mass_nonneg p s) as [possible | <-]; [monotone; auto | lra].
-  Qed.
-
-  Lemma support_inhabited : exists s, 0 < p s.
-  Proof.
-    exists (argmax p). pose proof (sum_le S p _ (fun s _ => argmax_spec p s)) as total.
-    rewrite sum_const, (mass_total p : sum S p = 1) in total. generalize (card_pos S). nra.
-  Qed.
-
   Lemma least_on_support f c : (forall s, f s <= c) ->
     let m := \min_(s in S) (if Rle_dec (p s) 0 then c else f s) in
     (forall s, 0 < p s -> m <= f s) /\ exists s, 0 < p s /\ m = f s.
   Proof.
     intros f_le m. assert (below : forall s, 0 < p s -> m <= f s).
     { intros s possible. etransitivity; [apply (minimum_le _ s) |]. cbv beta. destruct Rle_dec; lra. }
-    split; [exact below |]. destruct support_inhabited as [x possible].
+    split; [exact below |]. destruct (support_inhabited p) as [x possible].
     destruct (minimum_attained (fun s => if Rle_dec (p s) 0 then c else f s)) as [s m_eq]. fold m in m_eq.
     destruct Rle_dec; [exists x; generalize (below x), (f_le x) | exists s]; lra.
   Qed.
@@ -62,10 +50,3 @@ Section Support.
   Qed.
 End Support.
 #[export] Hint Resolve rarest_pos : positivity.
-
-Lemma only_element (S : finite) : #|S| < 2 -> forall x y : S, x = y.
-Proof.
-  intros small x y. generalize (complete S x), (complete S y). unfold elements in small.
-  destruct (others S) as [| z rest]; [now intros [<- | []] [<- | []] |].
-  cbn [length] in small. rewrite !S_INR in small. generalize (pos_INR (length rest)). lra.
-Qed.

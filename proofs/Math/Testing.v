@@ -1,4 +1,4 @@
-(** Data that hold little information cannot identify their law: Pinsker's, the two-point and Fano's bounds. *)
+(** Data with little information cannot identify their law: Pinsker's, the two-point and Fano's bounds. *)
 From Coq Require Import Classical_Prop.
 From Thesis Require Export Math.Exponential Math.Learners.
 

@@ -7,9 +7,6 @@ Proof. now case_indicators. Qed.
 Lemma if_differ {X Y} (x y : X) (yes no : Y) : x <> y -> (if same x y then yes else no) = no.
 Proof. now case_indicators. Qed.
 
-Lemma mass_range {X} (d : distr X) x : 0 <= d x <= 1.
-Proof. apply E_range; intros y. case_indicators; lra. Qed.
-
 Lemma E_right_or_wrong {X} (d : distr X) x f u v :
   (forall y, f y = if same y x then u else v) -> E d f = u * d x + v * (1 - d x).
 Proof.
@@ -28,14 +25,6 @@ Lemma mass_negb (d : distr two) (a : two) : d (negb a) = 1 - d a.
 Proof.
   pose proof (mass_total d) as total. cbn [sum elements two first others] in total.
   destruct a; cbn [negb]; lra.
-Qed.
-
-Lemma size_two : #|two| = 2.
-Proof. cbn. lra. Qed.
-
-Lemma sum_single {X : finite} (x : X) f : \sum_(y in X) f y * indicator (x = y) = f x.
-Proof.
-  rewrite sum_indicator by apply distinct. pose proof (complete X x) as x_in. case_indicators; [ring | easy].
 Qed.
 
 Lemma sum_on_two {X : finite} (x y : X) f :

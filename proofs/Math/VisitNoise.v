@@ -113,7 +113,7 @@ Section Noise.
       + intros h [above below] short. rewrite noise_opposite, variance_opposite in below.
         apply Rabs_le_iff. generalize (above short), (below short). unfold noise. lra.
     - eapply always_impl; [apply (always_sure (fun _ => True)); auto | positivity |]. intros h _ zero _.
-      rewrite (sum_ext _ _ (fun _ => 0)), sum_const, Rmult_0_r, Rabs_R0; [positivity |].
+      rewrite sum_zero, Rabs_R0; [positivity |].
       intros v v_in. generalize (zero v v_in (snd v)), (E_range (next (fst v)) (zero v v_in)).
       unfold error, seen, expected. lra.
   Qed.

@@ -127,14 +127,6 @@ Section Weighted.
     apply bounded. apply precedes_length in before. cbn in before. lia.
   Qed.
 
-  Lemma weighted_le_sum {u c} f log :
-    weights u c (length log) -> (forall v, 0 <= f v) -> weighted u f log <= c * sum log f.
-  Proof.
-    intros bounded nonneg. rewrite <- along_sum, <- along_scale.
-    apply along_le_on; intros earlier v before%precedes_length.
-    apply Rmult_le_compat_r; [apply nonneg | apply bounded; cbn in before; lia].
-  Qed.
-
   Lemma weighted_minus u f g log : weighted u (fun v => f v - g v) log = weighted u f log - weighted u g log.
   Proof. unfold weighted. rewrite <- along_minus. apply along_ext; intros; ring. Qed.
 

@@ -1,5 +1,5 @@
-(** Algorithm 1 and UCB-Q-Hoeffding. Given the states drawn, newest first, the rewards, [K], [c_b] and [delta],
-    it returns the tables of each site and of each state. *)
+(** Algorithm 1 and UCB-Q-Hoeffding. Given the states drawn, newest first, the rewards, [K], [c_b] and
+    [delta], it returns the tables of each site and of each state. *)
 From Tie Require Import Harness.
 From Thesis Require Import Definitions.UCBQ.
 

@@ -2,7 +2,7 @@
     turn. The chance that this bet ever wins is a supermartingale in the log, and it is 1 once the bound is
     false. *)
 From Thesis Require Export Definitions.Logging Math.Laws Proofs.Chapter10.Bet.
-From Thesis Require Import Statements.Chapter10.Replay.
+From Thesis Require Import Statements.Chapter10.Replay Proofs.Tools.Concentration.
 
 Section Risk.
   Context {S A Dice : Type} (W : world S A Dice) (goal : objective) (pi : S -> Dice ->
@@ -33,7 +33,8 @@ Section Risk.
 
   Definition future w := returns W goal pi (depth - steps w) (steps w) (stands w) (wants w).
 
-  (** [x] is the logarithm of the wealth. A walker that has no room for [spare] more steps counts as a loss. *)
+  (** [x] is the logarithm of the wealth. A walker that has no room for [spare] more steps counts as
+      a loss. *)
   Fixpoint risk (spare : nat) ws (x : R) : R :=
     if holds (0 <= x) then 1 else
     match ws with
@@ -204,7 +205,8 @@ Section Risk.
       unfold M. destruct le_dec; [| lia]. replace (K - length past)%nat with (K - (length past).+1).+1 by lia.
       cbn [map Nat.mul]. apply (risk_episode ((K - (length past).+1) * T) (logger past) (ln alpha) T).
       clear - room early. nia. }
-    apply (likely_impl (likely_and (process_length K) (ville M 1 Rlt_0_1 M_nonneg falls K))).
+    apply (likely_impl (likely_and (process_length K) (as_likely
+      (book_t_a _ _ M 1 K M_nonneg falls Rlt_0_1)))).
     - generalize (risk_nil ((K - 0) * T) (ln alpha)). rewrite exp_ln by lra. unfold M.
       cbn [length map replay].
       destruct le_dec; lra.

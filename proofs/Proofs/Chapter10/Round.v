@@ -3,8 +3,8 @@
 From Thesis Require Export Proofs.Chapter10.Worth Proofs.Chapter10.Certificate.
 From Thesis Require Import Statements.Chapter10.Gain.
 
-Lemma exp_soft_mean t xs : 0
-    < t -> exp (soft_mean t xs / t) = exp (\sum_(x in xs) ln (1 + / (#|xs| * t) * x)).
+Lemma exp_soft_mean t xs :
+  0 < t -> exp (soft_mean t xs / t) = exp (\sum_(x in xs) ln (1 + / (#|xs| * t) * x)).
 Proof.
   intros t_pos. unfold soft_mean, Rdiv. rewrite Rinv_r_simpl_m by lra.
   f_equal. apply sum_ext; intros x _. now rewrite Rmult_comm.

@@ -53,9 +53,7 @@ Lemma error_one_state {Past} {S : finite} (P : Past -> distr S) W v : #|S| < 2 -
 Proof.
   intros few. unfold error, seen, expected.
   rewrite (E_ext _ _ (fun _ => W (fst v) (snd v))), E_const; [ring |].
-  intros x. f_equal. generalize (complete S x), (complete S (snd v)). unfold elements in few.
-  destruct (others S) as [| y rest]; [cbn; intuition congruence |].
-  rewrite !size_cons in few. generalize (pos_INR (length rest)). lra.
+  intros x. f_equal. now apply only_element.
 Qed.
 
 Theorem shi_lem_24 : Statements.lemma_24.

@@ -8,19 +8,13 @@ Notation lamp_log K := (log_term two two 2 K (1 / 10)).
 Notation learner K := (cb_q_policy 2 400 (lamp_log K) (reward lamp)).
 Definition lit (_ : list two) (x : two) : R := if x then 1 else 0.
 
-Lemma weaken {X} {d : distr X} {P Q : X -> Prop} {p} : Pr d P >= p -> (forall x, P x -> Q x) -> Pr d Q >= p.
-Proof.
-  intros held follows. apply Rle_ge, (Rle_trans _ _ _ (Rge_le _ _ held)), E_le; intros x.
-  specialize (follows x). case_indicators; intuition lra.
-Qed.
-
 Example book_3_b_witness : Pr[h ~ process (fun _ => coin (1 / 2) true false) 3](
   Rabs (sum (visits (fun _ => true) h) (error (fun _ => coin (1 / 2) true false) lit))
   <= sqrt (2 * 5 * sum (visits (fun _ => true) h) (scatter (fun _ => coin (1 / 2) true false) lit))
   + 2 * 1 * 5)
   >= 1 - 2 * 3%nat * exp (- 5).
 Proof.
-  eapply weaken; [apply (book_3_b two _ (fun _ => true) lit 1 5 3%nat); cbn; lra |].
+  eapply Pr_weaken; [apply (book_3_b two _ (fun _ => true) lit 1 5 3%nat); cbn; lra |].
   intros h held%so_far_now. apply held. intros v _ [|]; apply Rabs_le_iff; cbn; lra.
 Qed.
 
@@ -29,7 +23,7 @@ Example shi_lem_24_witness : exists bound, Pr[h ~ play lamp off (learner 1) 1](f
   (next_law lamp (learner 1)) lit v)
   <= bound k h) >= 1 - 1 / 10.
 Proof.
-  eexists. eapply weaken.
+  eexists. eapply Pr_weaken.
   - apply (shi_lem_24 two two 2%nat 1%nat lamp off (learner 1) lit (fun past _ =>
       if Nat.eqb (length past) 1 then 1 else 0) 1 1);
       try (cbn; lra); [intros past [|]; apply Rabs_le_iff; cbn; lra | intros past _; destruct (Nat.eqb _ _);
@@ -45,7 +39,7 @@ Example shi_lem_25_witness : Pr[h ~ play lamp off (learner 9) 9](
   Rabs (\sum_(v in played 2 h) 1 * error (next_law lamp (learner 9)) lit v)
   <= 8 * (1 * sqrt (9%nat * 2%nat * ln (1 / (1 / 2))) + 1 * ln (1 / (1 / 2)))) >= 1 - 1 / 2.
 Proof.
-  eapply weaken; [apply (shi_lem_25 two two 2%nat 9%nat lamp off (learner 9) lit (fun _ _ => 1) (fun _ =>
+  eapply Pr_weaken; [apply (shi_lem_25 two two 2%nat 9%nat lamp off (learner 9) lit (fun _ _ => 1) (fun _ =>
     1) 1 1) | intros h held; apply held];
     try (cbn; lra); [intros past [|]; cbn; lra | intros; lra | intros _; generalize (exp_ineq1_le 1); lra].
 Qed.
@@ -73,7 +67,7 @@ Example shi_thm_1_witness : exists K : nat, 1 <= K /\
   Pr[h ~ play lamp off (learner K) K](regret lamp (learner K) h <= K / 100) >= 1 - 1 / 10.
 Proof.
   destruct long_run as (K & size & small). exists K. split; [lra |].
-  eapply weaken; [apply (shi_thm_1 two two 2%nat K lamp off 400 (1 / 10)); cbn [INR]; lra |]. cbv beta.
+  eapply Pr_weaken; [apply (shi_thm_1 two two 2%nat K lamp off 400 (1 / 10)); cbn [INR]; lra |]. cbv beta.
   intros h bound. etransitivity; [exact bound |]. change #|two| with 2. change (INR 2) with 2. rewrite size.
   assert (lamp_log K ^ 4 <= 130 ^ 4 /\ lamp_log K ^ 3 <= 130 ^ 3) as [? ?] by (split; monotone).
   assert (sqrt (2 ^ 2 * (2 * 2) * (10 ^ 36 * 2) * lamp_log K ^ 4) <= 10 ^ 23) by (apply sqrt_le_of_square;
@@ -85,7 +79,7 @@ Example book_3_e_witness : exists K : nat, 1 <= K /\ let pi :=
   Pr[h ~ play lamp off pi K](regret lamp pi h <= K / 100) >= 1 - 1 / 10.
 Proof.
   destruct long_run as (K & size & small). exists K. split; [lra |].
-  eapply weaken; [apply (book_3_e two two 2%nat K lamp off 400 (1 / 10)); cbn; lra |]. cbv beta.
+  eapply Pr_weaken; [apply (book_3_e two two 2%nat K lamp off 400 (1 / 10)); cbn; lra |]. cbv beta.
   intros h bound. etransitivity; [exact bound |]. change #|two| with 2. change (INR 2) with 2. rewrite size.
   assert (sqrt (2 ^ 4 * (2 * 2) * (10 ^ 36 * 2) * lamp_log K) <= 10 ^ 23) by (apply sqrt_le_of_square; lra).
   lra.
@@ -99,7 +93,7 @@ Definition phi_9 (v : list two * two) := interval 2 400 (lamp_log 9) (reward lam
 
 Example shi_lem_2_witness : Pr[h ~ nine](V_est (tables_9 h 1%nat false) >= 3 / 4) >= 1 - 1 / 10.
 Proof.
-  eapply weaken; [apply (shi_lem_2 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
+  eapply Pr_weaken; [apply (shi_lem_2 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
   intros h held%so_far_now.
   destruct (held 1%nat (in_eq _ _) false true) as [_ above]. rewrite lamp_V_star, Rplus_0_l in above.
   exact above.
@@ -107,7 +101,7 @@ Qed.
 
 Example shi_lem_3_witness : Pr[h ~ nine](V_lcb (tables_9 h 1%nat false) <= 3 / 4) >= 1 - 1 / 10.
 Proof.
-  eapply weaken; [apply (shi_lem_3 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
+  eapply Pr_weaken; [apply (shi_lem_3 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
   intros h [held%so_far_now _].
   destruct (held 1%nat (in_eq _ _) false true) as [_ below]. rewrite lamp_V_star, Rplus_0_l in below.
   exact below.
@@ -116,7 +110,7 @@ Qed.
 Example shi_lem_4_witness :
   Pr[h ~ nine](V_ref (tables_9 h 1%nat false) - V_est (tables_9 h 1%nat false) <= 1) >= 1 - 1 / 10.
 Proof.
-  eapply weaken; [apply (shi_lem_4 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
+  eapply Pr_weaken; [apply (shi_lem_4 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
   intros h [held%so_far_now _].
   apply (held 1%nat (in_eq _ _) false).
 Qed.
@@ -162,6 +156,6 @@ Proof. apply (shi_lem_5 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra. Qe
 
 Example shi_lem_6_witness : exists bound, Pr[h ~ nine](R_3 lamp 400 (lamp_log 9) h <= bound) >= 1 - 1 / 10.
 Proof.
-  eexists. eapply weaken; [apply (shi_lem_6 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
+  eexists. eapply Pr_weaken; [apply (shi_lem_6 two two 2%nat 9%nat lamp off 400 (1 / 10)); cbn; lra |].
   intros h (_ & _ & third). exact third.
 Qed.

@@ -111,10 +111,6 @@ Section Tables.
       case_indicators; try congruence; [subst b; now rewrite IH | exact IH].
   Qed.
 
-  Lemma cell_in_log {k history v log} : In k (sites H) -> precedes (v :: log) (log_of k history) ->
-    log = log_of k (fst v) /\ cell_at k (fst v) = cell_of k log.
-  Proof. intros k_in ->%log_before. split; [reflexivity | now apply cell_is]. Qed.
-
   Lemma sum_of_cells k f history : In k (sites H) ->
     \sum_(v in log_of k history) f (cell_at k (fst v))
     = along (fun log _ => f (cell_of k log)) (log_of k history).

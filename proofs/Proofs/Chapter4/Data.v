@@ -84,8 +84,8 @@ Section Law.
   (** Whatever came before it in the episode, the next state of step [h] is drawn from the kernel. *)
   Lemma step_mean_le h (g : list (transition States Actions) -> States -> Actions -> States -> R) c :
     In h (range 1 H) -> (forall before s a, E (kernel M h s a) (g before s a) <= c) ->
-    E[e ~ episode M rho mu](let t :=
-      at_step h e in g (firstn (pred h) e) (state t) (action t) (next_state t)) <= c.
+    E[e ~ episode M rho mu](let t := at_step h e in g (firstn (pred h) e) (state t) (action t)
+      (next_state t)) <= c.
   Proof.
     intros h_range%in_range. unfold episode, at_step, range. rewrite E_bind. intros small. apply E_at_most.
     assert (place : (1 + pred h = h /\ pred h < H.+1 - 1)%nat) by lia. revert g small place.

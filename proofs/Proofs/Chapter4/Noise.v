@@ -220,7 +220,7 @@ Proof.
     by (generalize (W_range 0%nat (first States) (first Actions) [] [] (first States)); lra).
   assert (cases : (forall h s a past before x y, W h s a past before x = W h s a past before y) \/
                   0 < b /\ 2 <= SAT).
-  { destruct (Rlt_dec #|States| 2) as [few | many]; [left; intros; f_equal; now apply one_element |].
+  { destruct (Rlt_dec #|States| 2) as [few | many]; [left; intros; f_equal; now apply only_element |].
     destruct b_nonneg; [right; generalize SAT_large; lra | left; intros h s a past before x y].
     generalize (W_range h s a past before x), (W_range h s a past before y). lra. }
   destruct cases as [flat | [b_pos size]].

@@ -101,7 +101,7 @@ Section Rising.
     - apply Rminus_diag_eq, E_ext; intros s. symmetry. apply pi_star_optimal, in_range.
       generalize some_steps. lia.
     - do 2 (apply FunctionalExtensionality.functional_extensionality; intro).
-      apply one_element. generalize SAT_large. lra.
+      apply only_element. generalize SAT_large. lra.
   Qed.
 
   (** (4.30) and (B.81). *)
@@ -235,7 +235,7 @@ Section Hoeffding.
         [unfold lcb_penalty; positivity | easy |].
       intros _ v. unfold error, expected. rewrite (E_ext _ _ (fun _ => seen (fun p => V p h.+1) v)), E_const;
         [ring |].
-      intros x. unfold seen. f_equal. apply one_element. generalize SAT_large. lra. }
+      intros x. unfold seen. f_equal. apply only_element. generalize SAT_large. lra. }
     destruct (near h h_in s a (visit_count h s a past)) as [sharp _].
     { apply in_range. generalize (visit_count_le h s a past), (precedes_length before). lia. }
     etransitivity; [right | etransitivity; [exact sharp |]].

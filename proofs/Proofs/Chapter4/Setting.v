@@ -6,39 +6,11 @@ Notation "'H'" := Batch.H (only parsing).
 (** The standard library has a [C] too. *)
 Notation C := Batch.C (only parsing).
 
-Lemma as_likely {X} {d : distr X} {risk P} : Pr d P >= 1 - risk -> likely d risk P.
-Proof. apply Rge_le. Qed.
-
-Lemma from_likely {X} {d : distr X} {a b P} {Q : X -> Prop} :
-  likely d a P -> a <= b -> (forall x, P x -> Q x) -> Pr d Q >= 1 - b.
-Proof. intros held small implies. now apply Rle_ge, (likely_impl held). Qed.
-
 Lemma so_far_lift {X} {P Q : list X -> Prop} {data} :
   so_far P data -> (forall past, precedes past data -> so_far P past -> Q past) -> so_far Q data.
 Proof.
   intros held implies. apply so_far_iff; intros later past split.
   apply implies; [| apply (so_far_before held)]; now exists later.
-Qed.
-
-Lemma root_le c a b : 0 <= c -> a <= c ^ 2 * b -> sqrt a <= c * sqrt b.
-Proof. intros c_nonneg small. rewrite <- (sqrt_pow2 c), <- sqrt_mult_alt by positivity. monotone. Qed.
-
-Lemma root_times c a : 0 <= c -> c * sqrt a = sqrt (c ^ 2 * a).
-Proof. intros c_nonneg. now rewrite sqrt_mult_alt, sqrt_pow2 by positivity. Qed.
-
-Lemma sum_from (f : nat -> R) n last : (1 <= n)%nat -> (for_all i in range 1 last, 0 <= f i) ->
-  sum (range n last) f <= sum (range 1 last) f.
-Proof.
-  intros n_pos nonneg. induction n_pos as [| n n_pos IH]; [lra |]. etransitivity; [| exact IH].
-  destruct (le_lt_dec n last); [| rewrite !range_nil by lia; lra].
-  rewrite (range_cons n) by easy. cbn [sum]. enough (0 <= f n) by lra. apply nonneg, in_range. lia.
-Qed.
-
-Lemma one_element {X : finite} (x y : X) : #|X| < 2 -> x = y.
-Proof.
-  intros few. generalize (complete X x), (complete X y). unfold elements in few.
-  destruct (others X) as [| z rest]; [cbn; intuition congruence |].
-  rewrite !size_cons in few. generalize (pos_INR (length rest)). lra.
 Qed.
 
 Section Sizes.

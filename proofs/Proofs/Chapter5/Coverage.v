@@ -2,12 +2,6 @@
 From Thesis Require Export Math.Coverage.
 From Thesis Require Import Statements.Chapter5.Coverage.
 
-Lemma some_state_common {S : finite} (d : distr S) : 1 / #|S| <= d (argmax d).
-Proof.
-  enough (1 <= #|S| * d (argmax d)) by (clear_denominators; lra).
-  rewrite <- sum_const, <- (mass_total d). apply sum_le; intros s _. apply argmax_spec.
-Qed.
-
 (** The converse of [sqrt_le_mean]: the best weight gives the root. *)
 Lemma le_root_of_means x a b :
   0 <= a -> 0 <= b -> (forall l, 0 < l -> x <= (a / l + l * b) / 2) -> x <= sqrt (a * b).

@@ -44,7 +44,8 @@ Section Penalty.
     apply Rmax_lub; [etransitivity; [apply (sqrt_le_mean _ _ l); positivity |] |]; lra.
   Qed.
 
-  (** A pair that should have [y] samples has a twelfth of them, or else [y] is so small that the cap will do. *)
+  (** A pair that should have [y] samples has a twelfth of them, or else [y] is so small that the
+      cap will do. *)
   Lemma penalty_le_share l y few : 0 < y -> 0 < l -> l * H <= 1 -> 0 <= few -> y / 12 <= Rmax #|xs| few ->
     b <= l * Var d V + 12 * ((1 / l / 2 + 3 * H) * (c_b * L) + H * few) / y + 5 / N.
   Proof.

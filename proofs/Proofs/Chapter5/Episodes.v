@@ -104,8 +104,8 @@ Section Episodes.
 
   (** The episodes may be drawn side by side, one step at a time. *)
   Definition move h s : distr (A * S) := draw a <- pi h s; draw s' <- kernel M h s a; certainly (a, s').
-  Let transit h s := draw x <- move h s; certainly {| step := h; state := s; action := fst x; next_state :=
-    snd x |}.
+  Let transit h s := draw x <- move h s;
+    certainly {| step := h; state := s; action := fst x; next_state := snd x |}.
   Let at_step h := filter (fun t : transition S A => same (step t) h).
   Let other_steps h := filter (fun t : transition S A => negb (same (step t) h)).
 
@@ -176,8 +176,8 @@ Section Episodes.
     induction 1 as [| h later h_new _ IH]; intros in_horizon starts f; cbn [shuffle_steps].
     { now rewrite E_const, E_certainly, padded_nil. }
     apply incl_cons_inv in in_horizon as [h_in in_horizon].
-    pose (F now log :=
-      E[first ~ shuffle now](E[rest ~ shuffle_steps later log](mean_padded (first ++ rest) f))).
+    pose (F now log := E[first ~ shuffle now](E[rest ~ shuffle_steps later log](mean_padded
+      (first ++ rest) f))).
     rewrite (E_ext _ _ (fun paths => F (at_step h (concat paths)) (other_steps h (concat paths))))
       by (intros paths; now rewrite E_pair, (shuffle_other_steps h)).
     rewrite side_by_side, (E_ext _ _ (fun now => E[first ~ shuffle now](mean_padded first f)));

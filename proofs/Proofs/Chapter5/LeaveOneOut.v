@@ -1,6 +1,6 @@
 (** Bernstein's inequality for the pessimistic fixed point, which is computed from the same samples. *)
-From Thesis Require Export Math.Bernstein Math.Laws Proofs.Chapter5.Operator.
-From Thesis Require Import Proofs.DiscountedExample Statements.Chapter5.GivenCounts.
+From Thesis Require Export Math.Bernstein Math.Laws Math.LeaveOneOut Proofs.Chapter5.Operator.
+From Thesis Require Import Proofs.DiscountedExample Statements.Chapter5.GivenCounts Math.Padding.
 
 Lemma Var_close {X} (d : distr X) V W H e :
   0 <= e <= H -> (forall x, - H <= W x <= H) -> (forall x, - e <= V x - W x <= e) ->
@@ -11,16 +11,6 @@ Proof.
     [rewrite E_square_about; generalize (pow2_ge_0 (E d V - E d W)); lra |].
   apply E_shift; intros x. generalize (W_range x), (close x); intros W_x close_x.
   assert ((W x - E d W) * (V x - W x) <= 2 * H * e) by nra. nra.
-Qed.
-
-Lemma near_midpoint (n : nat) width v : 0 < n -> 0 <= v <= n * width ->
-  exists k : nat, In k (range 1 n) /\ - (width / 2) <= v - (k - 1 / 2) * width <= width / 2.
-Proof.
-  induction n as [| n IH]; intros n_pos v_range; [cbn in n_pos; lra |].
-  destruct (Rle_dec (n * width) v) as [last | earlier].
-  - exists n.+1. split; [apply in_range; lia |]. rewrite S_INR in *. lra.
-  - destruct IH as (k & k_range%in_range & near); [destruct (pos_INR n); nra | lra |].
-    exists k. split; [apply in_range; lia | exact near].
 Qed.
 
 (** The two bounds for a sample [xs] from [d], where [q] is the root of a logarithm over the sample's size. *)
@@ -49,9 +39,7 @@ Qed.
 Lemma sample_sizes {S A gamma} (M : mdp S A gamma) N :
   likely (sample M N) 0 (fun D => forall s a, length (D s a) = N s a).
 Proof.
-  eapply likely_impl; [apply (sure_entries (fun s row => for_all a in A, length (row a) = N s a)) | lra |].
-  - intros s _. apply (sure_entries (fun a xs => length xs = N s a)); intros a _. apply iid_length.
-  - intros D size s a. apply size; apply complete.
+  apply (likely_impl (stacks_sizes S A (kernel M) N)); [lra |]. intros D size s a. apply size; apply complete.
 Qed.
 
 Lemma sizes_total {S A} (D : dataset S A) (N : S -> A -> nat) :
@@ -69,44 +57,19 @@ Section LeaveOneOut.
   Let L_large := log_factor_large gamma delta N gamma_range delta_range N_large.
   Let H_large := proj1 (horizon_facts gamma_range).
 
-  (** The sweep that holds the state [s] at the value [u]. It reads no data of that state. *)
-  Definition pinned D s u V : S -> R := update (T D V) s u.
+  Let discount : 0 <= gamma < 1 := discount_range M.
 
-  Lemma pinned_discounts D s u : discounts gamma (pinned D s u).
-  Proof.
-    intros V W c c_nonneg V_le x. unfold pinned, update. case_indicators; [nra |].
-    apply sweep_discounts; auto; lra.
-  Qed.
+  Let contracts D : discounts gamma (T D).
+  Proof. apply sweep_discounts; auto; lra. Qed.
 
-  Lemma pinned_ignores D s rows u V x : pinned (update D s rows) s u V x = pinned D s u V x.
+  Lemma pinned_ignores D s rows u V x : pinned (T (update D s rows)) s u V x = pinned (T D) s u V x.
   Proof. unfold pinned, sweep, penalised, update. now case_indicators. Qed.
-
-  Lemma pinned_range D s u W : 0 <= u <= H -> (forall x, W x = pinned D s u W x) -> forall x, 0 <= W x <= H.
-  Proof.
-    intros u_range W_eq x. rewrite W_eq. unfold pinned, update. case_indicators; [exact u_range |].
-    apply sweep_range; auto using reward_range; lra.
-  Qed.
-
-  Lemma pinned_monotone D s u v W V e : 0 <= e -> u <= v + e ->
-    (forall x, W x = pinned D s u W x) -> (forall x, V x = pinned D s v V x) -> forall x, W x <= V x + e.
-  Proof.
-    intros e_nonneg u_le W_eq V_eq.
-    apply (compare (gamma := gamma) ltac:(lra) (pinned_discounts D s u)); [auto using Req_le |].
-    intros x. generalize (pinned_discounts D s v (fun y => V y + e) V e e_nonneg (fun y => Rle_refl _) x).
-    rewrite (V_eq x). unfold pinned, update. case_indicators; nra.
-  Qed.
 
   Let midpoint (k : nat) := (k - 1 / 2) * (H / N).
 
-  Lemma midpoint_range k : In k (range 1 N) -> 0 <= midpoint k <= H.
-  Proof.
-    intros [k_pos%le_INR k_le%le_INR]%in_range. cbn in k_pos. unfold midpoint. split; [positivity |].
-    transitivity (N * (H / N)); [monotone | apply Req_le; field; lra].
-  Qed.
-
   Definition grid_accurate (D : dataset S A) : Prop :=
     for_all s in S, for_all a in A, for_all k in range 1 N, 0 < N_ s a ->
-      exists W, (forall x, W x = pinned D s (midpoint k) W x) /\
+      exists W, (forall x, W x = pinned (T D) s (midpoint k) W x) /\ (forall x, 0 <= W x <= H) /\
                 bernstein_bounds (kernel M s a) (D s a) W H (q s a) 16 3.
 
   Lemma grid_accurate_likely : likely (sample M N_) (N * (4 * exp (- (2 * L))) * N) grid_accurate.
@@ -118,15 +81,16 @@ Section LeaveOneOut.
     { apply likely_always; [positivity |]. rewrite none. cbn. intros; lra. }
     change (1 <= N_ s a) in n_large.
     apply (condition_on_others s _ s_in); intros D. apply (condition_on_others a _ a_in); intros rows.
-    destruct (fixed_point_exists (gamma := gamma) ltac:(lra) (pinned_discounts D s (midpoint k))) as [W W_eq].
-    pose proof (pinned_range D s _ W (midpoint_range k k_in) W_eq) as W_range.
-    eapply likely_impl; [apply (empirical_bernstein _ (N_ s a) (q s a)) with (b := H); [..
-    | exact W_range] | |].
+    destruct (pinned_solution discount (contracts D) s (midpoint k) H) as (W & W_eq & W_range).
+    { apply midpoint_range; [lra | exact k_in]. }
+    { intros c _ x. apply sweep_range; auto using reward_range; lra. }
+    eapply likely_impl;
+      [apply (empirical_bernstein _ (N_ s a) (q s a)) with (b := H); [.. | exact W_range] | |].
     1-3: positivity.
     - rewrite pow2_sqrt by positivity. replace (N_ s a * _) with (2 * L) by (field; lra).
       generalize (exp_pos (- (2 * L))). nra.
     - intros xs [mean_le variance_le] _. exists W. split; [intros x; now rewrite pinned_ignores |].
-      rewrite !update_same. split; [lra | generalize (pow2_ge_0 (H * q s a)); lra].
+      split; [exact W_range |]. rewrite !update_same. split; [lra | generalize (pow2_ge_0 (H * q s a)); lra].
   Qed.
 
   Lemma count_le_total s a : N_ s a <= N.
@@ -146,19 +110,18 @@ Section LeaveOneOut.
     intros accurate V_eq s a V visited V_range close.
     assert (top_range : 0 <= V_hat s <= N * (H / N)).
     { replace (N * _) with H by (field; lra). rewrite V_eq. apply sweep_range; auto using reward_range; lra. }
-    apply near_midpoint in top_range as (k & k_in & near); [| lra]. fold (midpoint k) in near.
-    destruct (accurate s (complete S s) a (complete A a) k k_in visited) as (W & W_eq & bounds).
-    assert (V_pinned : forall x, V_hat x = pinned D s (V_hat s) V_hat x).
+    apply nearest_midpoint in top_range as (k & k_in & near); [| lra]. fold (midpoint k) in near.
+    destruct (accurate s (complete S s) a (complete A a) k k_in visited) as (W & W_eq & W_range & bounds).
+    assert (V_pinned : forall x, V_hat x = pinned (T D) s (V_hat s) V_hat x).
     { intros x. unfold pinned, update. case_indicators; [congruence | apply V_eq]. }
     assert (spacing : 2 / N <= H / N) by monotone.
     apply (bernstein_bounds_nearby _ _ V W H _ (H / N)); auto using sqrt_pos.
     - split; [positivity |]. transitivity (H / 1); monotone.
     - rewrite pow2_sqrt by positivity. transitivity (H * (1 / N)); [lra | monotone].
       transitivity (1 / N_ s a); monotone. apply count_le_total.
-    - intros x. generalize (pinned_range D s _ W (midpoint_range k k_in) W_eq x). lra.
+    - intros x. generalize (W_range x). lra.
     - intros x. specialize (close x). apply Rabs_le_iff in close.
-      enough (W x <= V_hat x + H / N / 2 /\ V_hat x <= W x + H / N / 2) by lra.
-      split; eapply pinned_monotone; eauto; lra.
+      generalize (pinned_close discount (contracts D) s V_pinned W_eq x). lra.
   Qed.
 End LeaveOneOut.
 

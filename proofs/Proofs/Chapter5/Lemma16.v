@@ -20,7 +20,7 @@ Qed.
 
 Example shi_lem_16_witness D s : V_hat 2 16 1 (reward lamp) D 2 s <= 1.
 Proof.
-  destruct (shi_lem_16 two two 2%nat (reward lamp) D 16 1) with (h := 2%nat) (s := s) (a :=
-    true) as [_ V_range];
+  destruct (shi_lem_16 two two 2%nat (reward lamp) D 16 1) with (h := 2%nat) (s := s) (a := true)
+    as [_ V_range];
     [lra | lra | apply reward_range | cbn; auto | lra].
 Qed.

@@ -1,16 +1,16 @@
 (** Lemma 19: a pair that is likely enough is seen often. *)
-From Thesis Require Import Math.Counts Math.Coverage Statements.Chapter5.Counts.
+From Thesis Require Import Math.Counts Math.Coverage Statements.Chapter5.Counts Proofs.Tools.Concentration.
 
-(** The risk is in proportion to the mean count, so that a union bound costs [N] and not the number of pairs.
-    *)
+(** The risk is in proportion to the mean count, so that a union bound costs [N] and not the number
+    of pairs. *)
 Lemma seen_often {X} (d : distr X) (N : nat) L x : 1 / 8 <= L ->
   likely (iid d N) (N * exp (- L) * d x) (fun xs => N * d x / 12 <= Rmax (occurrences xs x) (2 / 3 * L)).
 Proof.
   intros L_large. destruct (Rle_dec (N * d x) (8 * L)) as [rare | common].
   { apply likely_always; [positivity |]. intros xs. etransitivity; [| apply Rmax_r]. lra. }
-  eapply likely_impl; [apply (chernoff_lower d N (fun y => indicator (y = x)) (11 / 12)) | |].
-  - lra.
-  - intros y. case_indicators; lra.
+  destruct (book_t_f _ d (fun y => indicator (y = x)) (11 / 12) N) as [lower _];
+    [intros y; case_indicators; lra | lra |].
+  apply (likely_impl (as_likely lower)); clear lower.
   - change (E d _) with (d x). transitivity (1 * exp (- L)); [rewrite Rmult_1_l; monotone |].
     transitivity (N * d x * exp (- L)); monotone.
   - intros xs. cbv beta. change (E d _) with (d x). rewrite <- occurrences_as_sum. intros often.

@@ -8,8 +8,8 @@ Proof.
 Qed.
 
 Section Halves.
-  Context {S A : finite} {gamma :
-    R} (M : mdp S A gamma) (pi : policy S A) (mu : distr (S * A)) (t T : nat) (delta : R).
+  Context {S A : finite} {gamma : R} (M : mdp S A gamma) (pi : policy S A) (mu : distr (S * A)) (t T : nat)
+    (delta : R).
   Hypotheses (delta_range : 0 < delta <= 1 / 2) (t_large : 1 <= t) (mixing : mixes M pi mu t).
   Let ell := ln (#|S| * #|A| / delta).
   Let m s a := (T / 2)%nat * mu (s, a).
@@ -64,7 +64,7 @@ Section Halves.
     { etransitivity; [exact rare | apply Rmax_r]. }
     etransitivity; [| apply Rmax_l]. pose proof ell_large as ell_ge.
     assert (threshold : k * ell <= 665 * t * ell /\ 1 * (1 / 2) <= t * ell) by (split; monotone).
-    assert (mu_range : 0 <= mu (s, a) <= 1) by (apply E_range; intros; case_indicators; lra).
+    assert (mu_range : 0 <= mu (s, a) <= 1) by apply mass_range.
     assert (m_large : T * mu (s, a) - 1 <= 2 * m s a)
       by (unfold m; generalize (half_range T); clear - mu_range; nra).
     pose proof (aux_steady s (complete S s) a (complete A a)) as close. apply Rabs_le_iff in close.

@@ -9,7 +9,7 @@ Proof.
   rewrite (sum_ext S _ (fun s => \sum_(entry in log) \sum_(a in A) certainly (fst entry) (s, a))), sum_swap.
   - apply sum_ext; intros entry _. apply pair_mass_total.
   - intros s _. rewrite sum_swap. apply sum_ext; intros a _. rewrite size_outcomes.
-    apply sum_ext; intros entry _. unfold mass, Pr. now rewrite E_certainly.
+    apply sum_ext; intros entry _. now rewrite mass_certainly.
 Qed.
 
 Section Midpoint.

@@ -1,4 +1,4 @@
-(** The pessimistic operator of Algorithm 11 keeps order and contracts, although its penalty depends on [V]. *)
+(** The pessimistic operator of Algorithm 11 keeps order and contracts, though its penalty depends on [V]. *)
 From Thesis Require Export Definitions.DiscountedVILCB Math.Discounted.
 
 (** Lowering [W] by [drop] takes at most [2 H] times the mean drop from its variance. *)

@@ -3,17 +3,26 @@ From Coq Require Import FunctionalExtensionality.
 From Thesis Require Export Proofs.Chapter5.Episodes.
 From Thesis Require Import Statements.Chapter5.Subsampling.
 
+(** The quota's margin is wide enough even for counts that stray twice as far, as in chapter 7. *)
+Lemma quota_below_wide l m main aux : 0 <= l -> 0 <= m -> 0 <= main -> 0 <= aux ->
+  near_mean (4 * l) m main -> near_mean (4 * l) m aux -> Rmax (aux - 10 * sqrt (aux * l)) 0 <= main.
+Proof.
+  intros l_nonneg m_nonneg main_nonneg aux_nonneg [lower _]%Rabs_le_iff [_ upper]%Rabs_le_iff.
+  apply Rmax_lub; [| exact main_nonneg]. rewrite !sqrt_mult in * by lra.
+  replace (sqrt 4) with 2 in * by (rewrite <- (sqrt_square 2) at 1 by lra; f_equal; lra).
+  generalize (pow2_sqrt l l_nonneg), (pow2_sqrt m m_nonneg), (pow2_sqrt aux aux_nonneg).
+  generalize (sqrt_pos l), (sqrt_pos m), (sqrt_pos aux). revert lower upper.
+  generalize (sqrt l), (sqrt m), (sqrt aux). intros u v a lower upper u_nonneg v_nonneg a_nonneg <- <- <-.
+  clear l_nonneg m_nonneg aux_nonneg. destruct (Rle_dec a (10 * u)) as [small | large]; [nra |].
+  assert (a_le : a <= v + 2 * u) by (clear lower large; nra).
+  assert (squares : (a - 4 * u) ^ 2 <= (v - 2 * u) ^ 2) by monotone. clear upper. nra.
+Qed.
+
 Lemma quota_below_count L m main aux : 0 <= L -> 0 <= m -> 0 <= main -> 0 <= aux ->
   near_mean L m main -> near_mean L m aux -> Rmax (aux - 10 * sqrt (aux * L)) 0 <= main.
 Proof.
-  intros L_nonneg m_nonneg main_nonneg aux_nonneg [lower _]%Rabs_le_iff [_ upper]%Rabs_le_iff.
-  apply Rmax_lub; [| exact main_nonneg]. rewrite sqrt_mult in * by assumption.
-  generalize (pow2_sqrt L L_nonneg), (pow2_sqrt m m_nonneg), (pow2_sqrt aux aux_nonneg).
-  generalize (sqrt_pos L), (sqrt_pos m), (sqrt_pos aux). revert lower upper.
-  generalize (sqrt L), (sqrt m), (sqrt aux). intros u v a lower upper u_nonneg v_nonneg a_nonneg <- <- <-.
-  clear L_nonneg m_nonneg aux_nonneg. destruct (Rle_dec a (10 * u)) as [small | large]; [nra |].
-  assert (a_le : a <= v + u) by (clear lower large; nra).
-  assert (squares : (a - 2 * u) ^ 2 <= (v - u) ^ 2) by monotone. clear upper. nra.
+  intros L_nonneg m_nonneg main_nonneg aux_nonneg main_near aux_near.
+  apply (quota_below_wide L m); try assumption; (eapply Rle_trans; [eassumption | monotone; nra]).
 Qed.
 
 Lemma quota_above_share L m aux : 0 <= L -> 750 * L <= m -> near_mean L m aux ->
@@ -193,7 +202,7 @@ Section Subsampling.
     destruct (Rle_dec y (1600 * L)) as [rare | common].
     { apply likely_always; [positivity |]. intros xs. transitivity 0; [| positivity].
       enough (y / 40 <= sqrt (y * L)) by lra. apply le_sqrt_of_square; nra. }
-    assert (pi_range : 0 <= pi h s a <= 1) by (apply E_range; intros; case_indicators; lra).
+    assert (pi_range : 0 <= pi h s a <= 1) by apply mass_range.
     assert (y_eq : y = K * occupancy M rho pi h s * pi h s a) by (unfold y; rewrite pair_mass; ring).
     assert (state_nonneg : 0 <= K * occupancy M rho pi h s) by positivity.
     assert (n_large : K * occupancy M rho pi h s / 4 <= n) by (apply quota_large; auto; nra).

@@ -71,8 +71,8 @@ Section Crowded.
   Variables (S : finite) (K : nat).
   Hypotheses (S_large : 2 <= #|S|) (crowded : K <= ln #|S|).
 
-  (** The action [true] leads to the one state that pays, and [false] to the start. No other state is reached.
-      *)
+  (** The action [true] leads to the one state that pays, and [false] to the start. No other state
+      is reached. *)
   Definition fork : mdp S two 2.
   Proof.
     refine {| reward h s a := indicator (s = second S); kernel h s (a : two) :=
@@ -142,8 +142,8 @@ End Crowded.
 Theorem shi_lem_13_refuted : ~ Subsampling.Statements.lemma_13.
 Proof.
   intros printed. destruct (power_of_ten 6) as [K K_eq]. destruct (crowd K) as (S & S_large & crowded).
-  specialize (printed S two 2%nat (fork S) (certainly (first S)) (pure (A :=
-    two) (fun _ _ => true)) K (1 / 100)).
+  specialize (printed S two 2%nat (fork S) (certainly (first S)) (pure (A := two) (fun _ _ => true)) K
+    (1 / 100)).
   specialize (printed ltac:(lra) ltac:(lra)).
   eassert (empty : likely
     (bind _ (fun episodes => draw D <- subsample 2 (1 / 100) episodes; certainly (episodes, D))) 0

@@ -3,13 +3,6 @@ From Thesis Require Import Proofs.Chapter5.Coverage Proofs.Chapter5.DiscountedGa
 From Thesis Require Import Proofs.Chapter5.Lemma35 Proofs.Chapter5.Midpoint Proofs.Chapter5.Theorem9.
 From Thesis Require Import Statements.Chapter5.Theorem19.
 
-Lemma sum_of_counts {X} (xs : list X) (f : X -> R) : (forall x, exists n : nat, f x = n) -> exists n :
-  nat, sum xs f = n.
-Proof.
-  intros counts. induction xs as [| x xs [n IH]]; [now exists 0%nat |].
-  destruct (counts x) as [m m_eq]. exists (m + n)%nat. rewrite plus_INR. cbn. lra.
-Qed.
-
 (** Proposition 5.E for the output of Algorithm 11, which Lemma 15 puts near the fixed point. *)
 Lemma output_bound {S A gamma} (M : mdp S A gamma) rho pi_star (d_b : distr (S * A)) (N_ : S -> A -> nat)
     (sweeps : nat) C T few c_b delta :
@@ -60,8 +53,8 @@ Proof.
 Qed.
 
 Section Trajectory.
-  Context {S A : finite} {gamma :
-    R} (M : mdp S A gamma) (rho : distr S) (pi_star : S -> A) (mu : distr (S * A)).
+  Context {S A : finite} {gamma : R} (M : mdp S A gamma) (rho : distr S) (pi_star : S -> A)
+    (mu : distr (S * A)).
   Variables (t T sweeps : nat) (C c_b epsilon delta : R).
   Let H := 1 / (1 - gamma).
   Let L := ln (665 * #|S| * #|A| * t * T * H / delta).
@@ -100,7 +93,7 @@ Section Trajectory.
     { intros s. unfold uncurry, pair_occupancy, mass at 1, Pr. rewrite E_pure, d_eq.
       case_indicators; [ring | easy]. }
     exists s. split; [exact common |].
-    assert (mu_range : 0 <= mu (s, pi_star s) <= 1) by (apply E_range; intros; case_indicators; lra).
+    assert (mu_range : 0 <= mu (s, pi_star s) <= 1) by apply mass_range.
     clear - common mu_range. destruct (Rle_dec (#|S| * C) 0); nra.
   Qed.
 

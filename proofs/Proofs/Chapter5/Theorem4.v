@@ -27,8 +27,8 @@ Proof.
 Qed.
 
 Section Episodes.
-  Context {S A : finite} {H :
-    nat} (M : mdp S A H) (rho rho_b : distr S) (pi_star : nat -> S -> A) (pi_b : policy S A).
+  Context {S A : finite} {H : nat} (M : mdp S A H) (rho rho_b : distr S) (pi_star : nat -> S -> A)
+    (pi_b : policy S A).
   Variables (K : nat) (C c_b epsilon delta : R) (N_ : nat -> S -> A -> nat).
   Let L := ln (K * H * #|S| / delta).
   Let N := \sum_(h in range 1 H) \sum_(s in S) \sum_(a in A) N_ h s a.

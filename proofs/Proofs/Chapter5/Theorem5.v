@@ -85,12 +85,6 @@ Proof.
   intros h h_range%in_range. rewrite (range_cons h), S_INR by lia. cbn [sum]. specialize (e_range h). nra.
 Qed.
 
-Lemma ln_2_le : ln 2 <= 3 / 4.
-Proof.
-  transitivity (ln ((35 / 32) ^ 8)); [monotone |]. rewrite ln_pow by lra.
-  generalize (ln_le_tangent (35 / 32)). cbn [INR]. lra.
-Qed.
-
 Section Hard.
   Context (S : finite) (H : nat) (epsilon mu_0 : R).
   Hypotheses (H_large : 12 <= H) (two_states : 2 <= #|S|).
@@ -217,7 +211,8 @@ Section Hard.
     - intros theta theta_in other other_in differ pi. specialize (apart theta theta_in other other_in differ).
       generalize (hamming_le_mistakes (range 1 H) theta other pi). unfold fails. lra.
     - exists theta. split; [exact theta_in |]. apply ln_le in size; [rewrite ln_exp in size | positivity].
-      fold (fails theta). pose proof ln_2_le as ln_2_small. clear - seldom size ln_2_small H_large. nra.
+      fold (fails theta). pose proof (proj2 ln_2_digits) as ln_2_small.
+      clear - seldom size ln_2_small H_large. nra.
   Qed.
 End Hard.
 

@@ -1,12 +1,6 @@
 (** The visits of one trajectory: how many there are, and that they are independent once padded. *)
 From Thesis Require Export Definitions.Trajectory Math.Mixing Math.Padding.
 
-Lemma exp_times_tangent x : exp x * (1 - x) <= 1.
-Proof.
-  transitivity (exp x * exp (- x)); [monotone; apply exp_ineq1_le |]. rewrite <- exp_plus, Rplus_opp_r, exp_0.
-  lra.
-Qed.
-
 Section Trajectory.
   Context {S A : finite} {gamma : R} (M : mdp S A gamma) (pi : policy S A).
   Implicit Types log main aux : list (S * A * S).

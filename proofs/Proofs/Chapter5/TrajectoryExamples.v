@@ -62,8 +62,8 @@ Section Crowded.
   (** The state [true] pays 1. The second action leads there half of the time, and the others never. *)
   Definition lever : mdp two A (1 / 2).
   Proof.
-    refine {| reward (s : two) a := if s then 1 else 0; kernel s a :=
-      if same a (second A) then either else certainly false |}.
+    refine {| reward (s : two) a := if s then 1 else 0; kernel s a := if same a
+      (second A) then either else certainly false |}.
     - intros [|] a; lra.
     - lra.
   Defined.

@@ -1,7 +1,7 @@
 (** Theorems 10 and 12 and Lemma 48 are false as printed, and so is Lemma 46 for signed vectors. *)
 From Thesis Require Import Proofs.Chapter6.Loss Proofs.DiscountedExample Math.ChiSquare Math.Large.
 From Thesis Require Import Statements.Chapter6.Rows Statements.Chapter6.UpperTV.
-From Thesis Require Import Statements.Chapter6.UpperChiSquare.
+From Thesis Require Import Statements.Chapter6.UpperChiSquare Math.Rounding.
 
 Lemma incompatible {X} {d : distr X} {a b P Q} :
   likely d a P -> likely d b Q -> a + b < 1 -> (forall x, P x -> Q x -> False) -> False.
@@ -29,9 +29,6 @@ Proof.
       contradiction differs. intros f. cbn [sum]. rewrite alike, S_INR. ring.
   - intros xs alike f. generalize (alike f), (alike (fun _ => 1)). rewrite sum_const, sum_empirical. nra.
 Qed.
-
-Lemma two_size : #|two| = 2.
-Proof. cbn. lra. Qed.
 
 (** Two states, and moves that are certain. To stay in [false] pays 1/2 a step. To leave it pays nothing once,
     and [1/2 + eta] a step from then on. *)
@@ -133,13 +130,6 @@ Section Patience.
   Qed.
 End Patience.
 
-Lemma round_up x : 0 < x -> exists n : nat, n - 1 < x <= n.
-Proof.
-  intros x_pos. destruct (count_above x) as [n above%Rlt_le].
-  induction n as [| n IH]; [cbn in above; lra |].
-  destruct (Rle_dec x n); [auto | exists n.+1; rewrite S_INR in *; lra].
-Qed.
-
 (** Whatever the constants, a horizon [H] with [N = H ^ 6] has enough draws and far fewer than [H] sweeps. *)
 Lemma long_horizon C1 C2 : 0 < C1 -> 0 < C2 -> exists (h : R) (N T : nat),
   0 < h <= 1 / 2 /\ 1 <= N /\ 1 <= T /\ 6 * T * h < 1 /\ T - 1 < C1 * ln (N / h) <= T /\
@@ -148,11 +138,11 @@ Proof.
   intros C1_pos C2_pos. destruct (count_above (100 * C1 + 16 * C2 + 10)) as [j j_large].
   assert (log_j : 0 < ln j <= j) by (split; [apply ln_pos | generalize (ln_le_tangent j)]; lra).
   assert (power_ge : forall k, 1 <= j ^ k) by (intros k; apply pow_R1_Rle; lra).
-  destruct (round_up (C1 * (14 * ln j))) as [T T_range]; [positivity |].
+  destruct (rounds_up_exists (C1 * (14 * ln j))) as [T T_range]; [positivity |]. red in T_range.
   exists (1 / j ^ 2), (j ^ 12)%nat, T. rewrite pow_INR.
   replace (j ^ 12 / _) with (j ^ 14) by (field; lra). rewrite ln_pow by lra.
   replace (INR 14) with 14 by (cbn; lra).
-  repeat split; try easy; [positivity | monotone; nra | | |].
+  repeat split; try (easy || lra); [positivity | monotone; nra | | |].
   - destruct T as [| t]; [cbn in T_range; nra | rewrite S_INR; generalize (pos_INR t); lra].
   - replace (6 * T * _) with (6 * T / j ^ 2) by lra. clear_denominators. nra.
   - intros y y_range. replace (8 * j ^ 12 / _) with (8 * j ^ 14) in y_range by (field; lra).
@@ -172,7 +162,7 @@ Proof.
   apply (too_few_sweeps (1 - h) T (TV h) gamma_range T_pos) with N; [apply TV_centred; lra | | lra | lra |].
   - intros q V q_in step. assert (V_range : forall s, V false <= V s <= V false + 1) by (intros [|]; lra).
     generalize (E_gap_in_ball q_in V_range). rewrite E_certainly. lra.
-  - apply likely_iff, claim; replace (1 - (1 - h)) with h by ring; rewrite ?Rmax_left, ?two_size; try lra.
+  - apply likely_iff, claim; replace (1 - (1 - h)) with h by ring; rewrite ?Rmax_left, ?size_two; try lra.
     + split; [lra | apply le_sqrt_of_square; [| clear_denominators]; lra].
     + replace (2 * 2 * N / _) with (8 * N / h) by (field; lra).
       assert (y_ge : 1 <= 8 * N / h) by (clear_denominators; lra). apply ln_nonneg in y_ge as log_nonneg.
@@ -190,7 +180,7 @@ Proof.
     [apply ChiSquare_centred; lra | | lra | lra |].
   - intros q V q_in _. generalize (E_gap_chi_square _ V q_in). unfold Var. rewrite !E_certainly.
     replace (1 * _) with 0 by ring. rewrite sqrt_0. lra.
-  - apply likely_iff, claim; replace (1 - (1 - h)) with h by ring; rewrite ?two_size; try lra.
+  - apply likely_iff, claim; replace (1 - (1 - h)) with h by ring; rewrite ?size_two; try lra.
     + split; [| clear_denominators]; lra.
     + replace (c2 * _ / _) with (2 * c2 / h ^ 4) by (field; lra). apply N_large.
       split; [lra | transitivity (8 * N / 1); monotone].
@@ -201,7 +191,7 @@ Proof.
   intros claim. pose proof (TV_centred (S := two) (1 / 2) ltac:(lra)) as TV_ok.
   assert (count : INR 128 = 128) by now rewrite INR_IZR_INZ.
   specialize (claim _ _ _ lamp (1 / 2) (1 / 2) 128%nat 1%nat). cbv zeta in claim.
-  rewrite two_size, count in claim.
+  rewrite size_two, count in claim.
   eapply incompatible; [apply likely_iff, claim; try lra | now apply (likely_sure (fun _ => True)) | lra |].
   { generalize (ln_le_digits (54 * 2 * 2 * 128 ^ 2 / ((1 - 1 / 2) * (1 / 2))) 24). cbn [INR]. lra. }
   intros D chain _. cbv beta in chain. set (pi := drvi _ _ _ D _) in chain.
@@ -227,7 +217,7 @@ Proof.
     assert (flat : Var (empirical (D true true)) V = 0) by (unfold Var; rewrite !alike; ring).
     assert (spread : Var p V = 15 / 64) by (unfold Var, p; rewrite !E_coin by lra; cbn; lra).
     assert (size : norm V = 1) by (unfold norm, maximum, V, Rabs; destruct (argmax _), Rcase_abs; lra).
-    unfold sd in close. rewrite flat, spread, size, two_size, count, sqrt_0 in close.
+    unfold sd in close. rewrite flat, spread, size, size_two, count, sqrt_0 in close.
     apply Rabs_le_iff, proj1 in close. set (L := ln _) in close.
     assert (L_le : L <= 18)
       by (generalize (ln_le_digits (2 * 2 * 2 / (1 / 2 ^ 15)) 18); cbn [INR]; unfold L; lra).

@@ -2,64 +2,31 @@
 From Thesis Require Export Proofs.Chapter6.Rows.
 From Thesis Require Import Statements.Chapter6.Rows.
 
-Section Pinned.
-  Context {S A : finite} {gamma : R} {U : ball S} (U_centred : centred U) (M : mdp S A gamma) (s : S).
-  Let gamma_range := discount_range M.
-
-  (** A sweep that holds the value of the state [s] at [u]. It never reads the rows of [s]. *)
-  Definition pinned (u : R) (V : S -> R) (x : S) : R :=
-    if same x s then u else maximum (robust_backup U M V x).
-
-  Lemma pinned_discounts u : discounts gamma (pinned u).
-  Proof.
-    intros V W c c_nonneg V_le x. unfold pinned. destruct same; [nra |].
-    now apply (greedy_discounts (robust_backup_discounts U_centred M)).
-  Qed.
-
-  Lemma pinned_solution u : 0 <= u <= 1 / (1 - gamma) ->
-    exists V, (forall x, V x = pinned u V x) /\ forall x, 0 <= V x <= 1 / (1 - gamma).
-  Proof.
-    intros u_range. destruct (fixed_point_exists gamma_range (pinned_discounts u)) as [V V_eq].
-    assert (stays : forall c, 0 <= c <= 1 / (1 - gamma) -> forall x, 0 <= pinned u (fun _ => c) x <= 1 /
-      (1 - gamma)).
-    { intros c c_range x. unfold pinned. destruct same; [easy | now apply robust_backup_range]. }
-    exists V. split; [exact V_eq |]. intros x.
-    split; revert x; apply (compare gamma_range (pinned_discounts u)); auto using Req_le, Req_le_sym.
-    all: intros x; apply stays; lra.
-  Qed.
-
-  Lemma pinned_shift u v V W :
-    (forall x, V x = pinned u V x) -> (forall x, W x = pinned v W x) -> forall x, V x <= W x + Rabs (u - v).
-  Proof.
-    intros V_eq W_eq. apply (compare gamma_range (pinned_discounts u)); [auto using Req_le |]. intros x.
-    generalize (pinned_discounts u (fun y => W y + Rabs (u - v)) W _ (Rabs_pos _) (fun _ => Rle_refl _) x).
-    rewrite (W_eq x). unfold pinned. generalize (Rle_abs (u - v)), (Rabs_pos (u - v)). destruct same; nra.
-  Qed.
-End Pinned.
-
 Theorem book_6_e : Statements.proposition_6_e.
 Proof.
   intros S A gamma M U N s a good risk U_centred N_pos fixed_vector.
   pose proof (discount_range M) as gamma_range.
   apply likely_iff, (condition_on_others s _ (complete S s)); intros elsewhere.
   apply (condition_on_others a _ (complete A a)); intros rows.
-  set (solves := fun u V => forall x, V x = pinned (U := U) (estimated M elsewhere) s u V x).
+  pose proof (greedy_discounts (robust_backup_discounts U_centred (estimated M elsewhere))) as contracts.
+  set (solves := fun u V =>
+    forall x, V x = pinned (fun W y => maximum (robust_backup U (estimated M elsewhere) W y)) s u V x).
   eapply likely_impl.
   { apply (on_a_grid _ N (1 / (1 - gamma)) risk (fun u xs => exists V, solves u V /\ good V xs));
       [lra | positivity |].
-    intros u (V & V_eq & V_range)%(pinned_solution U_centred (estimated M elsewhere) s).
+    intros u u_range. destruct (pinned_solution gamma_range contracts s u _ u_range) as (V & V_eq & V_range).
+    { intros c c_range x. now apply robust_backup_range. }
     apply fixed_vector, likely_iff in V_range. apply (likely_impl V_range); [lra | eauto]. }
   { lra. }
   intros xs grid. rewrite !update_same. set (M_hat := estimated M _). set (V_hat := robust_V_star U M_hat).
   destruct (grid (V_hat s)) as (u & near & V & V_eq & V_good); [now apply robust_V_star_range |].
   assert (V_hat_eq : solves (V_hat s) V_hat).
-  { intros x. unfold pinned. case_indicators; [congruence |]. unfold V_hat at 1.
+  { intros x. unfold pinned, update at 1. case_indicators; [congruence |]. unfold V_hat at 1.
     rewrite robust_V_star_max by easy.
     apply maximum_ext; intros b. unfold robust_backup. cbn [M_hat estimated with_kernel kernel reward].
     now rewrite update_other. }
   exists V. split; [exact V_good |]. intros x. apply Rabs_le_iff.
-  generalize (pinned_shift U_centred _ _ _ _ _ _ V_eq V_hat_eq x),
-    (pinned_shift U_centred _ _ _ _ _ _ V_hat_eq V_eq x).
+  generalize (pinned_close gamma_range contracts s V_eq V_hat_eq x).
   rewrite (Rabs_minus_sym u). replace (1 / (2 * N * _)) with (1 / (1 - gamma) / N / 2) by (field; lra). lra.
 Qed.
 

@@ -7,12 +7,6 @@ Proof.
   now rewrite (sqrt_div_alt _ (h ^ 2)), sqrt_pow2 by positivity.
 Qed.
 
-Lemma ln_ge_2 y : 16 <= y -> 2 <= ln y.
-Proof.
-  intros y_large. transitivity (ln (2 ^ 4)); [| monotone]. rewrite ln_pow by lra. cbn [INR].
-  generalize ln_2_range. lra.
-Qed.
-
 Lemma log_argument_ge (S A : finite) c n d :
   0 <= c -> 0 <= n -> 0 < d <= 1 -> c * n <= c * #|S| * #|A| * n / d.
 Proof.
@@ -27,15 +21,6 @@ Lemma log_le_thrice Y c y : y = c * Y -> 162 <= Y -> 0 < c <= 162 * Y -> ln y <=
 Proof.
   intros -> Y_large c_range. transitivity (ln (Y * Y * Y)); [monotone; nra |]. rewrite !ln_mult by positivity.
   lra.
-Qed.
-
-Lemma pow_le_exp rho m (n : nat) y : 0 <= rho <= 1 - m -> 0 < m -> 0 < y -> ln y / m <= n -> rho ^ n <= 1 / y.
-Proof.
-  intros rho_range m_pos y_pos enough.
-  transitivity (exp (- m) ^ n); [generalize (exp_ineq1_le (- m)); intros; monotone |].
-  rewrite <- (exp_neg_ln y y_pos), <- (exp_ln (_ ^ n)), ln_pow, ln_exp by positivity. monotone.
-  apply (Rmult_le_compat_r m) in enough; [| lra].
-  replace (ln y / m * m) with (ln y) in enough by (field; lra). lra.
 Qed.
 
 Section Loss.

@@ -1,9 +1,7 @@
 (** Lemmas 46 and 52, and Propositions 6.F and 6.G: the draws from one row, and a vector that is fixed. *)
+From Thesis Require Export Math.LeaveOneOut.
 From Thesis Require Export Math.Concentration Math.Laws Proofs.Chapter6.Algorithm.
-From Thesis Require Import Math.SampleDeviation Statements.Chapter6.Rows.
-
-Lemma likely_iff {X} (d : distr X) risk P : Pr d P >= 1 - risk <-> likely d risk P.
-Proof. unfold likely. lra. Qed.
+From Thesis Require Import Math.SampleDeviation Statements.Chapter6.Rows Proofs.Tools.Concentration.
 
 Section Pairs.
   Context {S A : finite} {gamma : R} (M : mdp S A gamma) (N : nat).
@@ -70,21 +68,6 @@ Proof.
   generalize (close a a_in), (close b b_in), (f_le b b_in), (g_le a a_in). rewrite !Rabs_le_iff. lra.
 Qed.
 
-(** A union bound over [N] evenly spaced levels, one of which is near any level. *)
-Lemma on_a_grid {X} (d : distr X) (N : nat) b risk (P : R -> X -> Prop) :
-  1 <= N -> 0 <= b -> (forall level, 0 <= level <= b -> likely d risk (P level)) ->
-  likely d (N * risk) (fun x =>
-    forall alpha, 0 <= alpha <= b -> exists level, Rabs (alpha - level) <= b / N / 2 /\ P level x).
-Proof.
-  intros N_pos b_nonneg each.
-  apply (likely_impl (union_bound (range 1 N) _ _ (fun i i_in => each _
-    (midpoint_range b N i b_nonneg i_in)))).
-  - rewrite sum_const, size_range. lra.
-  - intros x all alpha alpha_range.
-    destruct (nearest_midpoint (b / N) alpha N) as (i & i_in & near); [lra | | eauto].
-    replace (N * (b / N)) with b by (field; lra). exact alpha_range.
-Qed.
-
 Theorem book_6_f : Statements.proposition_6_f.
 Proof.
   intros S p gamma sigma L V N gamma_range sigma_nonneg L_ge N_pos V_range. apply likely_iff.
@@ -124,7 +107,7 @@ Proof.
   intros N_pos L_nonneg V_nonneg level level_range W. assert (ratio : 0 <= L / N) by positivity.
   pose proof (clip_range V V_nonneg (proj1 level_range)) as clipped. fold W in clipped.
   pose proof (proj1 (shi_lem_46 S W N N_pos) p L L_nonneg) as deviation%likely_iff.
-  apply (likely_impl (likely_and (hoeffding_abs p N ltac:(lra) _ _ _ L clipped) deviation)); [lra |].
+  apply (likely_impl (likely_and (by_hoeffding p N ltac:(lra) _ _ _ L clipped) deviation)); [lra |].
   intros xs [mean_close sd_close]. apply span_le in clipped.
   split; (etransitivity; [eassumption |]); monotone.
   apply sqrt_le_of_square; [positivity |]. rewrite Rpow_mult_distr, pow2_sqrt; lra.

@@ -84,9 +84,6 @@ Proof.
     lra.
 Qed.
 
-Lemma fraction_le a b c d : 0 <= a <= b -> 0 < d <= c -> a / c <= b / d.
-Proof. intros above below. transitivity (b / c); monotone. Qed.
-
 Lemma TV_decisive {S : finite} A gamma sigma epsilon p q m :
   2 <= #|S| -> 0 < sigma <= q -> q < p <= 1 -> 0 < m <= 1 - gamma + gamma * sigma ->
   epsilon < gamma * ((p - q) / 2) * m / ((1 - gamma) * ((1 - gamma + gamma * p) * (1 - gamma + gamma * p))) ->

@@ -73,19 +73,11 @@ Qed.
 Example book_6_k_witness : exists p q, decisive two (@ChiSquare two 1) (3 / 4) (1 / 10) p q.
 Proof. do 2 eexists. apply (book_6_k two two (3 / 4) 1 (1 / 10)); rewrite ?size_two; lra. Qed.
 
-(** [ln x >= 1 - 1 / x], at a 128th root of 2. *)
-Lemma ln_2_two_digits : 69 / 100 <= ln 2.
-Proof.
-  set (x := 1005425 / 1000000). transitivity (ln ((x ^ 8) ^ 16)); [| unfold x; monotone].
-  generalize (ln_le_tangent (/ x)). rewrite !ln_pow, ln_Rinv by (unfold x; positivity). cbn [INR]. unfold x.
-  lra.
-Qed.
-
 Theorem book_6_b : Statements.proposition_6_b.
 Proof.
   intros S A gamma sigma epsilon N two_states two_actions gamma_range sigma_pos epsilon_range few.
   destruct (book_6_k S A gamma sigma epsilon) as (q_range & p_small & costly & close); auto.
-  eapply book_6_i; [.. | exact costly |]; try lra. etransitivity; [| apply ln_2_two_digits].
+  eapply book_6_i; [.. | exact costly |]; try lra. etransitivity; [| apply (proj1 ln_2_digits)].
   etransitivity; [apply Rmult_le_compat_l, close; positivity |].
   etransitivity; [apply Rmult_le_compat_r, few; positivity | apply Req_le; field; lra].
 Qed.

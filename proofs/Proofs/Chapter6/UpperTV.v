@@ -115,8 +115,8 @@ Proof.
   intros S A gamma M sigma delta pi N V y gamma_pos sigma_range delta_range N_pos optimal.
   pose proof (discount_range M) as gamma_range. pose proof (TV_centred (S := S) sigma ltac:(lra)) as TV_ok.
   assert (y_nonneg : 0 <= y) by apply sqrt_pos. set (L := ln _) in y.
-  assert (small_error :
-    likely (draws M N) delta (fun D => forall s, step_error (TV sigma) (kernel M s (pi s)) (D s (pi s)) V
+  assert (small_error : likely (draws M N) delta
+    (fun D => forall s, step_error (TV sigma) (kernel M s (pi s)) (D s (pi s)) V
       <= 3 * y)).
   { destruct (Rle_dec L N) as [many | few].
     - eapply likely_impl; [apply likely_iff, (shi_lem_44 _ _ _ M sigma delta pi N); easy | lra |].

@@ -3,12 +3,7 @@ From Coq Require Import Classical_Prop.
 From Thesis Require Export Math.Counts Proofs.Chapter7.Dual.
 From Thesis Require Import Math.Coverage Statements.Chapter7.Counts.
 From Thesis Require Proofs.Chapter5.Lemma19.
-
-Lemma complement {X} (d : distr X) P Q : (forall x, Q x <-> ~ P x) -> Pr d Q = 1 - Pr d P.
-Proof.
-  intros opposite. unfold Pr. rewrite <- (E_const d 1), <- E_minus. apply E_ext; intros x.
-  specialize (opposite x). case_indicators; tauto || lra.
-Qed.
+From Thesis Require Import Proofs.Tools.Concentration.
 
 Lemma all_draws {X} (d : distr X) n P : Pr (iid d n) (Forall P) = Pr d P ^ n.
 Proof.
@@ -22,7 +17,7 @@ Lemma never_drawn {X} (d : distr X) (n : nat) x :
   n * d x = 0 -> likely (iid d n) 0 (fun xs => INR (occurrences xs x) = 0).
 Proof.
   intros no_mean. apply (likely_impl (a := 0) (P := Forall (fun y => y <> x))); [| lra |].
-  - unfold likely. rewrite all_draws, (complement d (fun y => y = x)) by easy. fold (mass d x).
+  - unfold likely. rewrite all_draws, (Pr_complement d (fun y => y = x)) by easy. fold (mass d x).
     apply Rmult_integral in no_mean as [->%(INR_eq n 0) | ->]; rewrite !Rminus_0_r, ?pow1; cbn; lra.
   - intros xs absent. rewrite occurrences_as_sum.
     induction absent; cbn [sum]; [| rewrite IHabsent; case_indicators];
@@ -37,8 +32,8 @@ Proof.
     apply E_le_on_support; intros x ?%(least_value_le p V). case_indicators; easy || lra. }
   apply (likely_given (iid_sure p n _ above)), (likely_impl (a := delta) (P := Exists (fun x => V x = m)));
     [| lra | intros xs; now rewrite Exists_exists, Forall_forall].
-  pose proof (complement (iid p n) _ _ (Forall_Exists_neg (fun x => V x = m))) as missed.
-  rewrite all_draws, (complement p (fun x => V x = m)) in missed by easy.
+  pose proof (Pr_complement (iid p n) _ _ (Forall_Exists_neg (fun x => V x = m))) as missed.
+  rewrite all_draws, (Pr_complement p (fun x => V x = m)) in missed by easy.
   assert (chance : P_min <= Pr[x ~ p](V x = m) <= 1).
   { split; [| apply E_at_most; intros x; case_indicators; lra].
     unfold m. destruct (least_value_attained p V) as (x & possible & ->). auto. }
@@ -64,11 +59,12 @@ Theorem shi_lem_59r : Statements.lemma_59r.
 Proof.
   intros X d x n t n_large [t_nonneg t_le]. set (risk := exp _).
   enough (close : likely (iid d n) (2 * risk) (fun xs => ~ Rabs (occurrences xs x / n - d x) >= d x * t)).
-  { unfold likely in close. rewrite (complement _ _ _ (fun xs => iff_refl _)) in close. lra. }
+  { unfold likely in close. rewrite (Pr_complement _ _ _ (fun xs => iff_refl _)) in close. lra. }
   destruct t_nonneg as [t_pos | <-].
   2: { apply likely_trivial. unfold risk. replace (- _) with 0 by lra. rewrite exp_0. lra. }
   assert (hit : forall y, 0 <= indicator (y = x) <= 1) by (intros y; case_indicators; lra).
-  pose proof (likely_and (chernoff_lower d n _ t t_pos hit) (chernoff_upper d n _ t t_pos hit)) as both.
+  destruct (book_t_f _ d _ t n hit t_pos) as [lower upper].
+  pose proof (likely_and (as_likely lower) (as_likely upper)) as both.
   change (E d _) with (d x) in both. apply (likely_impl both).
   - assert (0 <= t ^ 2 * (n * d x)) by positivity.
     assert (t ^ 2 * (n * d x) / 3 <= t ^ 2 * (n * d x) / (2 + 2 * t / 3)) by monotone.
@@ -85,7 +81,7 @@ Proof.
   assert (exp (- (n * d x * t ^ 2 / 3)) <= exp (- L)) by monotone.
   apply (likely_impl (a := 2 * exp (- L)) (P := fun xs => ~ Rabs (occurrences xs x / n - d x) >= d x * t));
     [| lra | intros xs; lra].
-  unfold likely. rewrite (complement _ _ _ (fun xs => iff_refl _)). lra.
+  unfold likely. rewrite (Pr_complement _ _ _ (fun xs => iff_refl _)). lra.
 Qed.
 
 Example shi_lem_59r_witness (n : nat) : 1 <= n ->

@@ -2,31 +2,16 @@
 From Thesis Require Export Proofs.Chapter5.Subsampled Proofs.Chapter7.Rows.
 From Thesis Require Import Statements.Chapter7.Episodic.
 
-(** The quota's margin is wide enough for counts that stray twice as far as chapter 5 allows. *)
-Lemma quota_below_wide l m main aux : 0 <= l -> 0 <= m -> 0 <= main -> 0 <= aux ->
-  near_mean (4 * l) m main -> near_mean (4 * l) m aux -> Rmax (aux - 10 * sqrt (aux * l)) 0 <= main.
-Proof.
-  intros l_nonneg m_nonneg main_nonneg aux_nonneg [lower _]%Rabs_le_iff [_ upper]%Rabs_le_iff.
-  apply Rmax_lub; [| exact main_nonneg]. rewrite !sqrt_mult in * by lra.
-  replace (sqrt 4) with 2 in * by (rewrite <- (sqrt_square 2) at 1 by lra; f_equal; lra).
-  generalize (pow2_sqrt l l_nonneg), (pow2_sqrt m m_nonneg), (pow2_sqrt aux aux_nonneg).
-  generalize (sqrt_pos l), (sqrt_pos m), (sqrt_pos aux). revert lower upper.
-  generalize (sqrt l), (sqrt m), (sqrt aux). intros u v a lower upper u_nonneg v_nonneg a_nonneg <- <- <-.
-  clear l_nonneg m_nonneg aux_nonneg. destruct (Rle_dec a (10 * u)) as [small | large]; [nra |].
-  assert (a_le : a <= v + 2 * u) by (clear lower large; nra).
-  assert (squares : (a - 4 * u) ^ 2 <= (v - 2 * u) ^ 2) by monotone. clear upper. nra.
-Qed.
-
 Lemma log_large (S : finite) K H delta :
   0 < delta < 1 -> 1 <= H -> 2 <= K -> 1 / 2 <= ln (K * H * #|S| / delta).
 Proof.
   intros delta_range H_large K_large. assert (1 <= H * #|S|) by (generalize (card_ge_1 S); nra).
-  apply half_le_ln. clear_denominators. nra.
+  apply log_over_risk; nra.
 Qed.
 
 Section Episodes.
-  Context {S A : finite} {H :
-    nat} (M : mdp S A H) (rho : distr S) (pi : policy S A) (K : nat) (sigma delta : R).
+  Context {S A : finite} {H : nat} (M : mdp S A H) (rho : distr S) (pi : policy S A) (K : nat)
+    (sigma delta : R).
   Local Notation d_b := (pair_occupancy M rho pi).
   Let L := ln (K * H * #|S| / delta).
   Let ell := ln (H * #|S| / delta).
@@ -149,8 +134,8 @@ Section Episodes.
       - apply (likely_impl (fresh_well_sampled _ yes)); [lra | easy].
       - apply likely_always; [lra | easy]. }
     destruct (likely_halves _ K _ typical half_typical) as [main_typical aux_typical].
-    enough (kept :
-      likely (trial M rho pi K delta) delta (fun x => all_well_sampled (by_action (fst (snd x))))).
+    enough (kept : likely (trial M rho pi K delta) delta
+      (fun x => all_well_sampled (by_action (fst (snd x))))).
     { apply (Rle_trans _ _ _ kept), Req_le. unfold Pr, subsampled.
       etransitivity;
         [apply (trial_kept M rho pi K delta (fun run => indicator (all_well_sampled (snd run)))) |].

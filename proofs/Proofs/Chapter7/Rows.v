@@ -2,15 +2,6 @@
 From Thesis Require Export Definitions.RobustRows Math.Coverage Math.Padding Proofs.Chapter7.Counts.
 From Thesis Require Import Statements.Chapter7.Counts.
 
-Lemma root_le a b c : 0 <= c -> 0 <= b -> a <= c ^ 2 * b -> sqrt a <= c * sqrt b.
-Proof.
-  intros c_nonneg b_nonneg a_le. apply sqrt_le_of_square; [positivity |].
-  now rewrite Rpow_mult_distr, pow2_sqrt.
-Qed.
-
-Lemma half_le_ln x : 2 <= x -> 1 / 2 <= ln x.
-Proof. intros large. generalize ln_2_range, (ln_le 2 x). lra. Qed.
-
 Section Row.
   Context {S : finite} (sigma : R) (sigma_pos : 0 < sigma).
   Implicit Types (p : distr S) (xs : list S) (V : S -> R).
@@ -206,7 +197,7 @@ Lemma mean_penalty {S : finite} (d : distr S) (d_b b : S -> R) C w k : 0 <= w ->
 Proof.
   intros w_nonneg k_nonneg d_nonneg b_nonneg covered b_le.
   pose proof (coefficient_pos d d_b C d_nonneg covered) as C_pos. split; [exact C_pos |].
-  etransitivity; [| apply (root_le (w ^ 2 * k * (2 * #|S| * C))); positivity].
+  etransitivity; [| apply (root_le w (w ^ 2 * k * (2 * #|S| * C))); positivity].
   apply le_sqrt_of_square; [now apply E_at_least |].
   transitivity (E[s ~ d](b s ^ 2)); [generalize (Var_nonneg d b); rewrite Var_as_moments; lra |].
   apply (coverage d d_b); try (assumption || positivity). intros s seen.

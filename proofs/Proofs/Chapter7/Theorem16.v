@@ -3,16 +3,13 @@ From Thesis Require Export Definitions.Offline Definitions.RobustCoverageDiscoun
 From Thesis Require Import Statements.Chapter7.Discounted.
 From Thesis Require Proofs.Chapter5.Theorem9.
 
-Lemma log_large x delta : 2 <= x -> 0 < delta < 1 -> 1 / 2 <= ln (x / delta).
-Proof. intros x_large delta_range. apply half_le_ln. clear_denominators. lra. Qed.
-
 Lemma twice_states (S : finite) N : 2 <= N -> 2 <= N * #|S|.
 Proof. generalize (card_ge_1 S). nra. Qed.
 
 Theorem book_7_c : Statements.proposition_7_c.
 Proof.
   intros S A gamma M d_b N sigma delta L sigma_pos delta_range N_large burnt. apply Rle_ge.
-  pose proof (log_large _ delta N_large delta_range : 1 / 2 <= L) as L_large.
+  pose proof (log_over_risk _ delta N_large delta_range : 1 / 2 <= L) as L_large.
   pose proof (card_ge_1 S) as S_large.
   assert (N_pos : 0 < N) by nra. assert (risk : exp (- L) / 4 * N <= delta / 4).
   { unfold L. rewrite exp_neg_ln by positivity.
@@ -46,7 +43,7 @@ Section Sure.
 
   Lemma logs_range : 1 / 2 <= ln (N * #|S| / delta) <= L_penalty /\ L_penalty <= 10 / 9 * L ^ 2.
   Proof.
-    pose proof (log_large _ delta (twice_states S N N_large) delta_range) as small_log.
+    pose proof (log_over_risk _ delta (twice_states S N N_large) delta_range) as small_log.
     assert (ln (N * #|S| / delta) + 2 * ln 2 <= L).
     { replace (2 * ln 2) with (ln (2 ^ 2)) by (rewrite ln_pow by lra; cbn; lra).
       rewrite <- ln_mult by positivity.
@@ -184,7 +181,8 @@ Proof.
   eapply likely_impl; [apply Rge_le, (book_7_c S A gamma M d_b N sigma delta); assumption | lra |].
   intros D good s a. split.
   - intros Q V _ _. now apply (penalty_covers M d_b).
-  - intros covered. apply (rarest_between (log_large _ delta size_large delta_range) (good s a)). positivity.
+  - intros covered. apply (rarest_between (log_over_risk _ delta size_large delta_range) (good s a)).
+    positivity.
 Qed.
 
 Theorem shi_lem_65 : Statements.lemma_65.

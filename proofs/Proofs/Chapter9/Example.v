@@ -25,6 +25,6 @@ Lemma lamp_nearly_linear : nearly_linear linear_lamp 1 0.
 Proof.
   split; [intros s [|]; cbn; rewrite Rabs_R0, Rabs_R1; lra |]. exists (kernel lamp).
   split; [exact lamp_linear |].
-  intros s a. rewrite (sum_ext _ _ (fun _ => 0)), sum_const; [lra |]. intros s' _.
+  intros s a. rewrite sum_zero; [lra |]. intros s' _.
   rewrite <- Rabs_R0. f_equal. cbn [model linear_lamp]. ring.
 Qed.

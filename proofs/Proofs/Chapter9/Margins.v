@@ -1,12 +1,7 @@
 (** Lemmas 9 and 10: OPPQ's margins are valid, and small. *)
 From Thesis Require Export Math.Concentration Proofs.Chapter9.Promise Proofs.Chapter9.Schedule.
 From Thesis Require Export Proofs.Chapter9.Variance.
-
-Lemma roots_close u v d : 0 <= v -> 0 <= d -> u <= v + d ^ 2 -> sqrt u <= sqrt v + d.
-Proof.
-  intros v_nonneg d_nonneg close. apply sqrt_le_of_square; [positivity |].
-  generalize (pow2_sqrt v v_nonneg), (sqrt_pos v). nra.
-Qed.
+From Thesis Require Import Proofs.Tools.Concentration.
 
 Lemma root_of_variance {S} (p : distr S) V l m : 0 <= l / m -> sqrt (l * Var p V / m) = sqrt (l / m) * sd p V.
 Proof. intros nonneg. unfold sd. rewrite <- sqrt_mult_alt by exact nonneg. f_equal. lra. Qed.
@@ -24,8 +19,8 @@ Section LargeBatch.
     assert (m_pos : 0 < m) by (rewrite m_eq; positivity).
     assert (squares : forall s, 0 <= (V s - E p V) ^ 2 <= H ^ 2).
     { intros s. split; [positivity |]. generalize (V_range s), (E_range p V_range). clear. nra. }
-    apply (likely_impl (likely_and (hoeffding_abs p m m_pos V 0 H l V_range)
-      (hoeffding_abs p m m_pos _ 0 _ l squares)));
+    apply (likely_impl (likely_and (by_hoeffding p m m_pos V 0 H l V_range)
+      (by_hoeffding p m m_pos _ 0 _ l squares)));
       [lra |].
     intros xs. rewrite (E_square_about (empirical xs)), !Rminus_0_r.
     change E[s ~ p]((V s - E p V) ^ 2) with (Var p V).
@@ -69,8 +64,8 @@ End LargeBatch.
 Section Round.
   Context {S A K : finite} {gamma epsilon delta c : R} (X : anchored S A K gamma) (z : schedule).
   Context (i : nat) (start : list (K -> R)).
-  Hypotheses (convex : convex_linear X) (sizes : scheduled K gamma epsilon delta c z) (well :
-    starts_well X i start).
+  Hypotheses (convex : convex_linear X) (sizes : scheduled K gamma epsilon delta c z)
+    (well : starts_well X i start).
   Let gamma_range := discount_range (model X).
 
   Lemma large_likely : likely (batch X (large_size z)) (#|K| * (6 * exp (- iota z)))
@@ -95,7 +90,7 @@ Section Round.
     destruct (yw_lem_8 S A K gamma X z i start large past convex well events) as [below _].
     set (rise s := V_theta (known X) (round (known X) z i start large past) s - V_theta (known X) start s).
     eapply likely_impl; [apply batch_likely; intros k | apply Rle_refl |].
-    - apply (hoeffding_abs (anchor_row X k) (small_size z) ltac:(lra) rise 0 (1 / (1 - gamma) / 2 ^ i)
+    - apply (by_hoeffding (anchor_row X k) (small_size z) ltac:(lra) rise 0 (1 / (1 - gamma) / 2 ^ i)
         (iota z)).
       intros s. generalize (below s), (well s), (since_start X z i start large past s). unfold rise.
       cbn [round fold_right]. lra.

@@ -1,5 +1,6 @@
 (** Theorem 2 and Proposition 9.A: PPQ is value iteration with errors. *)
 From Thesis Require Import Math.Concentration Math.Rounding Proofs.Chapter9.Model Statements.Chapter9.PPQ.
+From Thesis Require Import Proofs.Tools.Concentration.
 
 Section Mismatch.
   Context {S A K : finite} {gamma L xi : R} (X : anchored S A K gamma) (nearly : nearly_linear X L xi).
@@ -108,7 +109,7 @@ Section Phases.
       clear - spare gamma_range. nra.
     - intros past _ before. set (w := ppq_parameter _ past) in *.
       eapply likely_impl; [apply batch_likely; intros k | apply Rle_refl |].
-      + apply (hoeffding_abs _ m m_pos (clipped_value (known X) w) 0 H iota). intros x. apply clipped_range.
+      + apply (by_hoeffding _ m m_pos (clipped_value (known X) w) 0 H iota). intros x. apply clipped_range.
       + intros D accurate s a. etransitivity; [apply (phase_error w _ _ _ before accurate) |].
         rewrite Rminus_0_r. fold e. apply (f_equal (Rmult (gamma * e))) in H_eq. cbn [length pow]. lra.
   Qed.

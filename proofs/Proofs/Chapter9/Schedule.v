@@ -1,9 +1,6 @@
 (** What the sizes of Algorithm 2 are chosen to achieve. *)
 From Thesis Require Export Definitions.OPPQ Math.Linear Math.Process Math.Rounding.
 
-Lemma le_of_square a b : 0 <= b -> a ^ 2 <= b ^ 2 -> a <= b.
-Proof. nra. Qed.
-
 Lemma exp_3_large : exp (- (3)) <= 1 / 14.
 Proof.
   rewrite <- (exp_ln (1 / 14)), ln_div, ln_1 by lra. apply exp_le. enough (ln 14 <= 3) by lra.

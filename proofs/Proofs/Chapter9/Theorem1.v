@@ -9,12 +9,6 @@ Proof.
   now intros [(y' & [= ->] & ?)%in_map_iff | [? _]%in_prod_iff]%in_app_or.
 Qed.
 
-Lemma size_pairs {X Y} (xs : list X) (ys : list Y) : #|list_prod xs ys| = #|xs| * #|ys|.
-Proof.
-  rewrite <- (Rmult_1_r #|list_prod xs ys|), <- !sum_const.
-  induction xs as [| x xs IH]; cbn [list_prod sum]; [easy |]. rewrite sum_app, sum_map, IH, sum_const. lra.
-Qed.
-
 Lemma some_of {X} (xs : list X) : NoDup xs ->
   forall n, exists ys, NoDup ys /\ incl ys xs /\ length ys = Nat.min n (length xs).
 Proof.

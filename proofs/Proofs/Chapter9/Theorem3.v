@@ -4,8 +4,8 @@ From Thesis Require Import Math.Testing Proofs.Chapter9.Margins.
 Section Round.
   Context {S A K : finite} {gamma epsilon delta c : R} (X : anchored S A K gamma) (z : schedule).
   Context (i : nat) (start : list (K -> R)) (large : K -> list S).
-  Hypotheses (convex : convex_linear X) (sizes : scheduled K gamma epsilon delta c z) (well :
-    starts_well X i start).
+  Hypotheses (convex : convex_linear X) (sizes : scheduled K gamma epsilon delta c z)
+    (well : starts_well X i start).
   Let M := model X.
   Let gamma_range := discount_range M.
   Let H := 1 / (1 - gamma).

@@ -2,10 +2,6 @@
 From Thesis Require Export Math.TotalVariance Proofs.Chapter9.Example.
 From Thesis Require Import Statements.Chapter9.Variance.
 
-Lemma sd_ext {Y} (d : distr Y) f g : (forall y, f y = g y) -> sd d f = sd d g.
-Proof. intros equal. unfold sd, Var. rewrite (E_ext d f g equal). f_equal. apply E_ext;
-  intros y. now rewrite equal. Qed.
-
 Theorem yw_lem_6 : Statements.lemma_6.
 Proof.
   intros S A K gamma X V_1 V_2 k. rewrite (sd_ext _ V_2 (fun s => V_1 s + V_2 s - V_1 s)) by (intros; ring).

@@ -2,9 +2,6 @@
 From Thesis Require Export Math.Bernstein.
 From Thesis Require Import Statements.Tools.Concentration.
 
-Lemma risk_of_delta delta : 0 < delta -> exp (- ln (1 / delta)) = delta.
-Proof. intros delta_pos. rewrite exp_neg_ln by positivity. field. lra. Qed.
-
 Lemma always_until {X} {next : list X -> distr X} {risk} {P : list X -> Prop} n :
   always next risk (fun h => (length h <= n)%nat -> P h) -> likely (process next n) risk (so_far P).
 Proof.
@@ -32,6 +29,26 @@ Proof.
   intros x. now apply Rabs_le_iff.
 Qed.
 
+(** The chapters cite Hoeffding's box with the logarithm [L] in place of [delta]. *)
+Lemma at_level {X} (d : distr X) (P : R -> X -> Prop) L :
+  (forall delta, 0 < delta < 1 -> Pr d (P (ln (1 / delta))) >= 1 - 2 * delta) ->
+  likely d (2 * exp (- L)) (P L).
+Proof.
+  intros box. destruct (Rle_dec 1 (exp (- L))); [apply likely_trivial; lra |].
+  replace L with (ln (1 / exp (- L))) at 2 by (rewrite ln_div, ln_1, ln_exp by positivity; ring).
+  apply as_likely, box. split; [positivity | lra].
+Qed.
+
+Corollary by_hoeffding {X : finite} (d : distr X) (n : nat) (n_pos : 0 < n) f a b L :
+  (forall x, a <= f x <= b) ->
+  likely (iid d n) (2 * exp (- L))
+    (fun xs => Rabs (E (empirical xs) f - E d f) <= (b - a) * sqrt (L / (2 * n))).
+Proof.
+  intros f_range.
+  apply (at_level _ (fun L xs => Rabs (E (empirical xs) f - E d f) <= _ * sqrt (L / (2 * n)))).
+  intros delta delta_range. now apply book_t_c.
+Qed.
+
 Theorem book_t_e : Statements.theorem_t_e.
 Proof.
   intros X d Y b delta n b_pos Y_range n_pos delta_range q width.
@@ -43,8 +60,9 @@ Proof.
 Qed.
 
 Theorem book_t_f : Statements.theorem_t_f.
-Proof. intros X d Y e n Y_range e_pos.
-split; apply Rle_ge; [now apply chernoff_lower | now apply chernoff_upper]. Qed.
+Proof.
+  intros X d Y e n Y_range e_pos. split; apply Rle_ge; [now apply chernoff_lower | now apply chernoff_upper].
+Qed.
 
 Theorem book_t_g : Statements.theorem_t_g.
 Proof.

@@ -61,7 +61,7 @@ Theorem book_t_m : Statements.theorem_t_m.
 Proof.
   intros S A gamma M N delta N_pos delta_range H L. pose proof (discount_range M) as gamma_range.
   pose proof (every_pair M (fun _ _ => N) _ _
-    (fun s a => hoeffding_abs (kernel M s a) N N_pos (V_star M) 0 H L (V_star_range M))) as rows.
+    (fun s a => by_hoeffding (kernel M s a) N N_pos (V_star M) 0 H L (V_star_range M))) as rows.
   apply Rle_ge, (likely_impl rows); clear rows.
   { unfold L. rewrite exp_neg_ln by positivity. apply Req_le. field. positivity. }
   intros D close s. set (P := fun s a => empirical (D s a)). set (w := sqrt _) in *.

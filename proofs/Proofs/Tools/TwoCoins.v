@@ -6,8 +6,10 @@ Theorem book_t_p : Statements.lemma_t_p.
 Proof. split; [intros X P Q n F close%kl_finite; now apply kl_iid | exact coin_kl_le]. Qed.
 
 Theorem book_t_q : Statements.theorem_t_q.
-Proof. intros X P Q n test support. intros test_range. apply Rle_ge, two_point_test; [| easy]. intros F.
-now apply book_t_p. Qed.
+Proof.
+  intros X P Q n test support. intros test_range. apply Rle_ge, two_point_test; [| easy]. intros F.
+  now apply book_t_p.
+Qed.
 
 Lemma two_coins {Y} (p q delta : R) (n : nat) (learn : learner (list bool) Y) (fails : R -> Y -> Prop) :
   0 <= p <= 1 -> 0 < q < 1 -> 0 < delta -> n * ((p - q) ^ 2 / (q * (1 - q))) <= ln (1 / (4 * delta)) ->
@@ -83,7 +85,8 @@ Proof.
 Qed.
 
 Lemma fair_dominates (P : distr two) : dominated P fair.
-Proof. intros x. unfold mass at 1, Pr, fair. rewrite E_coin by lra. destruct x; case_indicators; lra || easy.
+Proof.
+  intros x. unfold mass at 1, Pr, fair. rewrite E_coin by lra. destruct x; case_indicators; lra || easy.
 Qed.
 
 Example book_t_p_witness (P : distr two) n F :
@@ -98,7 +101,8 @@ Proof. apply book_t_q; [apply fair_dominates | intros xs; apply heads_range]. Qe
 Example book_t_r_witness guess :
   exists bias, (bias = 3 / 5 \/ bias = 1 / 2) /\
   Pr[y ~ guess on iid (coin bias true false) 12](y <> bias) >= 1 / 8.
-Proof. apply book_t_r; try lra. replace (1 / (4 * _)) with 2 by lra. generalize ln_2_range. cbn [INR]. lra.
+Proof.
+  apply book_t_r; try lra. replace (1 / (4 * _)) with 2 by lra. generalize ln_2_range. cbn [INR]. lra.
 Qed.
 
 Example book_t_s_witness estimate (N : nat) : N <= 2500 -> exists p, 0 <= p <= 1 /\
