@@ -232,6 +232,15 @@ def test_each_example_runs_as_its_copy_button_gives_it(reader, path, tmp_path, m
         exec(page.evaluate("navigator.clipboard.readText()"), {"__name__": "pasted"})
 
 
+def test_a_table_too_wide_for_a_phone_scrolls_and_shows_it(reader):
+    page = open_page(reader, "chapters/reference/performance.html", "light", 375)
+    page.screenshot()  # the fade starts with the first frame
+    frames = page.locator(".pst-scrollable-table-container").evaluate_all(
+        "all => all.map(box => [box.scrollWidth > box.clientWidth, getComputedStyle(box).maskImage != 'none'])"
+    )
+    assert [True, True] in frames and all(wide == faded for wide, faded in frames)
+
+
 def test_a_tap_on_a_section_closes_the_contents(reader):
     page = open_page(reader, "chapters/02-models/standard.html", "light", 375)
     page.locator(".secondary-toggle:visible").click()
