@@ -75,7 +75,7 @@ Proof.
   pose proof (fun s => proj1 (V_range s)) as V_nonneg.
   eapply likely_impl; [eapply (on_a_grid _ N b); [lra .. |] | |].
   { intros level level_range.
-    apply (bernstein_abs p N ltac:(lra) (clip V level) b (Var p V) L); [| apply Var_clip].
+    apply (by_bernstein p N ltac:(lra) (clip V level) b (Var p V) L); [| apply Var_clip].
     intros x. generalize (distance_from_mean p _ _ _ (clip_range V V_nonneg (proj1 level_range)) x). lra. }
   { lra. }
   intros xs grid. destruct (shi_lem_39 _ (empirical xs) sigma V) as (f_le & f_top & _); auto.

@@ -43,7 +43,7 @@ Section LargeBatch.
   Proof.
     assert (m_pos : 0 < m) by (rewrite m_eq; positivity). assert (b_pos : 0 < b) by (unfold b; positivity).
     pose proof (distance_from_mean p V 0 H V_range) as bounded.
-    pose proof (bernstein_abs p m m_pos V _ _ l bounded (Rle_refl _)) as mean_close.
+    pose proof (by_bernstein p m m_pos V _ _ l bounded (Rle_refl _)) as mean_close.
     apply (likely_impl (likely_and mean_close variance_estimated)); [lra |]. clear mean_close.
     intros xs [mean_close variance_close%Rabs_le_iff].
     assert (swap : forall u v, 0 <= v -> u <= v + H ^ 2 * (l / y ^ 2) ->

@@ -29,7 +29,7 @@ Proof.
   intros x. now apply Rabs_le_iff.
 Qed.
 
-(** The chapters cite Hoeffding's box with the logarithm [L] in place of [delta]. *)
+(** The chapters cite these two boxes with the logarithm [L] in place of [delta]. *)
 Lemma at_level {X} (d : distr X) (P : R -> X -> Prop) L :
   (forall delta, 0 < delta < 1 -> Pr d (P (ln (1 / delta))) >= 1 - 2 * delta) ->
   likely d (2 * exp (- L)) (P L).
@@ -47,6 +47,18 @@ Proof.
   intros f_range.
   apply (at_level _ (fun L xs => Rabs (E (empirical xs) f - E d f) <= _ * sqrt (L / (2 * n)))).
   intros delta delta_range. now apply book_t_c.
+Qed.
+
+Corollary by_bernstein {X : finite} (d : distr X) (n : nat) (n_pos : 0 < n) f b v L :
+  (forall x, Rabs (f x - E d f) <= b) -> Var d f <= v ->
+  likely (iid d n) (2 * exp (- L))
+    (fun xs => Rabs (E (empirical xs) f - E d f) <= sqrt (2 * v * L / n) + b * L / (3 * n)).
+Proof.
+  intros close Var_le. apply (at_level _ (fun L xs =>
+    Rabs (E (empirical xs) f - E d f) <= sqrt (2 * v * L / n) + b * L / (3 * n))); intros delta delta_range.
+  assert (L_pos : 0 < ln (1 / delta)) by (apply ln_pos; clear_denominators; lra).
+  apply (Pr_weaken (proj2 (book_t_d X d f b delta n close n_pos delta_range))); intros xs small.
+  apply (Rle_trans _ _ _ small). monotone.
 Qed.
 
 Theorem book_t_e : Statements.theorem_t_e.
