@@ -102,6 +102,7 @@ def test_a_proviso_keeps_the_label_and_changes_the_verdict():
     assert status(*shown) == ("proviso", "argued")
     assert status(*shown, coq(A), coq(A, "refuted")) == ("proviso", "proved")
     assert "| 0 | 1 | 0 |" in counts(ledger(*shown))
+    assert "| 0 | 0 | 0 |" not in counts(ledger(*shown))
 
 
 @pytest.mark.parametrize("shown", [[coq(A)], [check(A, "proved")], [coq(A), refuted(A), check(A, "tested")]])

@@ -65,9 +65,10 @@ def chapter_ledger(ledger: Ledger, page: str) -> str:
 
 
 def counts(ledger: Ledger, page: str = "") -> str:
-    """How many statements reach each level. The README repeats this table."""
+    """How many statements reach each level, less the levels that have none. The README repeats this table."""
     tally = Counter((entry["level"], entry["verdict"]) for entry in ledger.claims())
-    rows = [[f"`{level}`", MEANINGS[level], *(tally[level, verdict] for verdict in VERDICTS)] for level in LEVELS]
+    reached = [level for level in LEVELS if any(tally[level, verdict] for verdict in VERDICTS)]
+    rows = [[f"`{level}`", MEANINGS[level], *(tally[level, verdict] for verdict in VERDICTS)] for level in reached]
     if unchecked := tally[None, "unchecked"]:
         rows.append(["`unchecked`", "No check yet", unchecked, 0, 0])
     return markdown_table(["Level", "Meaning", *VERDICTS.values()], rows)
