@@ -76,6 +76,7 @@ def test_a_file_with_one_action_for_each_state_is_a_policy(path, text):
         ("probability\nlow,call,0.75", "sum to 0.75 in state 'low'"),
         ("probability\nlow,call,1.5\nlow,wait,-0.5", "the probability 1.5"),
         ("step\nlow,call,0\nlow,wait,1", "'low' must have one action"),
+        ("visits\n250,call,3\n250.0,wait,4", "250 and 250.0 are one label"),
         ("fallback\nlow,call,call\nhigh,wait,wait", "the same in every row"),
     ],
 )

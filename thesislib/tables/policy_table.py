@@ -44,7 +44,8 @@ def read_choices(source: Source, encoding: str) -> tuple[dict[str, dict[str, flo
         choice = choices[state]
         if choice.setdefault(action, float(chances[i])) != chances[i] or (len(choice) > 1 and chances[i] == 1):
             problem = "must have one action, or a column 'probability' that sums to 1, and be the same at every step"
-            raise table.error(i, f"state {state!r} {problem}")
+            merged = f" ({state} and {state}.0 are one label)" if state.removeprefix("-").isdecimal() else ""
+            raise table.error(i, f"state {state!r} {problem}{merged}")
     if idle := [state for state in states if not choices[state]]:
         raise ValueError(f"{table.origin.name} gives state {idle[0]!r} no action")
     notes = {name: table.columns[name] for name in NOTES if name in table.columns}
