@@ -45,6 +45,8 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
                     return self.py_func(*arguments, **named)
             elif not (self.overloads or self._on_disk):
                 return self._interpret(*arguments, **named)
+        if self.overloads:  # from now on, spare each call these tests
+            self.__class__ = CPUDispatcher
         return CPUDispatcher.__call__(self, *arguments, **named)
 
     def _interpret(self, *arguments: Any, **named: Any) -> Any:

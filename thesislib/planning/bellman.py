@@ -123,7 +123,6 @@ class Optimality(Bellman):
         self.is_a_game = self.threat is not None
         self.policy: Ints = self.model.rewards[: S * A].reshape(S, A).argmax(axis=1)
         self.ceilings = self._first_ceilings() if self._skipping_pays() else None
-        self._certain = np.ones((S, 1))
         self._first_rows = np.arange(0, S * A, A)
         self._compact: tuple[Ints, Indices, Indices, Floats] | None = None  # a policy, and a copy of its rows
         self.effort = size // (mdp.r.size // (S * A)) * (1 if ball is None else 10)
@@ -185,6 +184,10 @@ class Optimality(Bellman):
     def spread(self, v: Floats) -> None:
         """Improve ``v`` and ``policy`` in place by Gauss-Seidel sweeps."""
         gauss_seidel.gauss_seidel(self.model, self.adversary(), self._stays, v, self.policy, v.min())
+
+    @cached_property
+    def _certain(self) -> Floats:
+        return np.ones((self.mdp.n_states, 1))
 
     @cached_property
     def _stays(self) -> Floats:

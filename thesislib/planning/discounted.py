@@ -71,7 +71,7 @@ def _converge(stepper: Stepper, tol: float | None, v: Floats) -> tuple[Floats, f
         record, idle_rounds = (width, 0) if width < record / 2 else (record, idle_rounds + 1)
         calm_rounds = calm_rounds + 1 if idle_rounds and not residual.changes else 0
         at_floor = width <= 100 * noise and idle_rounds > 10 and stepper.method is not Method.SWEEPS
-        at_floor |= stepper.refining and calm_rounds > 10 and stepper.method is Method.EXACT
+        at_floor |= stepper.refining and calm_rounds > 10 and stepper.converges
         stuck = idle_rounds > stepper.patience()
         if width + noise <= target or at_floor or (stuck and not stepper.fallbacks):
             return backed_up + shift, width + noise

@@ -1,7 +1,6 @@
 """How the discounted solver moves from one value to the next. No choice here can make its answer wrong, only slow."""
 
 from enum import Enum
-from functools import cached_property
 
 from thesislib.models.arguments import Floats
 from thesislib.models.balls import TV
@@ -44,12 +43,18 @@ class Stepper:
         self.operator, self.gamma, self.refining = operator, operator.mdp.gamma, refining
         self.method, *self.fallbacks = choose_methods(operator)
         self._stalls = self._rounds = 0
+        self._team = Team(operator.mdp.n_states, len(operator.model.rows.probs) // operator.mdp.n_actions)
+
+    @property
+    def converges(self) -> bool:
+        """Whether the method is exact policy iteration, which only rounding can hold up."""
+        return self.method is Method.EXACT or (self.method is Method.BANDED and not self.operator.is_a_game)
 
     def patience(self) -> float:
         """Return how many rounds may pass without halving the bound."""
         if self.method is Method.SWEEPS:
             return 10 + 2 / (1 - self.gamma)
-        if self.method is Method.EXACT or (self.method is Method.BANDED and not self.operator.is_a_game):
+        if self.converges:
             return 1000 + 10 * self.operator.mdp.r.size
         return 4 if self.method is Method.NEWTON else 50
 
@@ -107,7 +112,3 @@ class Stepper:
         cheap = self.method is Method.KRYLOV and self.operator.mdp.n_actions <= 8
         if isinstance(self.operator, Optimality) and len(v) > elimination.SMALL and (cheap or self._rounds > 8):
             self.operator.spread(v)
-
-    @cached_property
-    def _team(self) -> Team:
-        return Team(self.operator.mdp.n_states, len(self.operator.model.rows.probs) // self.operator.mdp.n_actions)

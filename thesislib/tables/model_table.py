@@ -34,7 +34,7 @@ MODEL_COLUMNS: dict[str, Kind] = {
 
 @dataclass(frozen=True, eq=False)
 class ModelTable:
-    """One row for each outcome of a state and action. :func:`read_model` makes one and checks it.
+    """One row for each outcome of a state and action. :func:`thesislib.read_model` makes one and checks it.
 
     ``state``, ``action`` and ``next_state`` are indices into ``states`` and ``actions``. ``reward`` holds costs if
     ``costs`` is true. ``step`` counts from 0, if the table has one. ``rescaled`` is the number of rounded pairs.
