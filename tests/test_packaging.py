@@ -90,3 +90,12 @@ def test_an_installed_copy_solves_a_model_and_certifies_a_log(route, tmp_path):
     options = ["--gamma", "0.9", "--returns", "-20", "100", "--order", "any", "--json"]
     command = [site / "bin/thesislib", "certify", ROOT / "examples/machine-log.csv", *options]
     assert json.loads(run(command, tmp_path, **alone))["improved"]
+
+    check = subprocess.run(
+        [sys.executable, "-c", "from thesislib.evidence import search"],
+        cwd=tmp_path,
+        env={**os.environ, **alone},
+        capture_output=True,
+        text=True,
+    )
+    assert 'pip install ".[book]"' in check.stderr
