@@ -1,4 +1,4 @@
-(** The two coins of the rare fall, and their balls: Lemmas 60, 62, 67 and 7.F. *)
+(** The two coins of the rare fall, and their balls: Lemmas 60, 62, 67 and 7.E. *)
 From Thesis Require Export Definitions.RareFall Math.CoinBall Math.Learners.
 From Thesis Require Import Proofs.Chapter5.Lemma33 Statements.Chapter7.HardInstances.
 
@@ -144,7 +144,7 @@ Proof.
   destruct (lowest_moves is_rare radius _ phi differ) as [-> ->]. exact (safety_kept is_rare radius).
 Qed.
 
-Theorem book_7_f : Statements.lemma_7_f.
+Theorem book_7_e : Statements.lemma_7_e.
 Proof.
   intros S safe fall H alpha Delta sigma differ is_rare radius.
   pose proof (rare_sizes is_rare radius) as sizes.
@@ -187,11 +187,11 @@ Proof.
     rewrite ?size_one_more, ?size_two; lra.
 Qed.
 
-Example book_7_f_witness :
+Example book_7_e_witness :
   @lowest two some_radius (coin (1 - 1 / 10 ^ 5) true false) true
   - @lowest two some_radius (coin (1 - 1 / 10 ^ 5 - 1 / 10 ^ 6) true false) true
   >= 1 / 10 ^ 6 / (1 / 10 ^ 5 + 1 / 10 ^ 6) / (140 * some_radius).
 Proof.
   destruct (some_rare _ eq_refl) as [is_rare radius].
-  exact (book_7_f two true false _ _ _ _ Bool.diff_true_false is_rare radius).
+  exact (book_7_e two true false _ _ _ _ Bool.diff_true_false is_rare radius).
 Qed.

@@ -196,7 +196,7 @@ Proof.
         [| apply Req_le; field; lra].
       apply Rmult_le_compat_r; [positivity |]. etransitivity; [exact few |]. clearbody C_rob. monotone.
     + intros pi. rewrite !E_certainly.
-      pose proof (book_7_f S (first S) (second S) H _ _ _ ltac:(congruence) is_rare radius) as gap.
+      pose proof (book_7_e S (first S) (second S) H _ _ _ ltac:(congruence) is_rare radius) as gap.
       apply Rge_le, (Rmult_le_compat_l (H - 1)) in gap; [| lra].
       destruct (facts false) as (-> & _ & -> & _), (facts true) as (-> & _ & -> & _).
       cbn [kernel M episodic_rare_fall]. unfold move_once, first_move. cbn [Nat.eqb negb].

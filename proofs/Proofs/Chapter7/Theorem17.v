@@ -124,7 +124,7 @@ Proof.
     rewrite ?size; auto; lra.
 Qed.
 
-(** The wrong action costs what Lemma 7.F says, at every step but the first. *)
+(** The wrong action costs what Lemma 7.E says, at every step but the first. *)
 Lemma discounted_loss {S : finite} {gamma alpha Delta sigma phi} (M : mdp S two gamma) (pi : policy S two) :
   3 <= #|S| -> rare (1 / (1 - gamma)) alpha Delta -> large_radius alpha Delta sigma ->
   reward M = rare_reward (third S) -> kernel M = first_move (third S) alpha Delta phi ->
@@ -134,7 +134,7 @@ Proof.
   intros three_states is_rare radius reward_eq kernel_eq. pose proof (discount_range M) as gamma_range.
   destruct (shi_lem_68 S gamma alpha Delta sigma (4 / #|S|) phi M) as (-> & _ & -> & _); auto; try lra.
   rewrite kernel_eq. unfold first_move. rewrite !if_same, if_differ by now destruct phi.
-  pose proof (book_7_f S _ _ _ _ _ _ (proj2 (third_differs S three_states)) is_rare radius) as gap.
+  pose proof (book_7_e S _ _ _ _ _ _ (proj2 (third_differs S three_states)) is_rare radius) as gap.
   pose proof (mass_range (pi (first S)) phi) as w_range.
   replace (1 / (1 - gamma) - 1) with (gamma / (1 - gamma)) by (field; lra).
   apply Rge_le, (Rmult_le_compat_l ((1 - pi (first S) phi) * (gamma / (1 - gamma)))) in gap;

@@ -24,8 +24,8 @@ Definition lemma_67 : Prop :=
   let least_safety a := lowest sigma (first_move (third S) alpha Delta phi (first S) a) (third S) in
   least_safety phi >= least_safety (negb phi) /\ least_safety (negb phi) >= 1 / beta.
 
-(** Lemma 7.F: the ball turns a relative difference between two risks into an absolute one. *)
-Definition lemma_7_f : Prop :=
+(** Lemma 7.E: the ball turns a relative difference between two risks into an absolute one. *)
+Definition lemma_7_e : Prop :=
   forall (S : finite) (safe fall : S) (H alpha Delta sigma : R),
   safe <> fall -> rare H alpha Delta -> large_radius alpha Delta sigma ->
   lowest sigma (coin (1 - alpha) safe fall) safe - lowest sigma (coin (1 - alpha - Delta) safe fall) safe
