@@ -76,7 +76,6 @@ def test_a_file_with_one_action_for_each_state_is_a_policy(path, text):
         ("probability\nlow,call,0.75", "sum to 0.75 in state 'low'"),
         ("probability\nlow,call,1.5\nlow,wait,-0.5", "the probability 1.5"),
         ("step\nlow,call,0\nlow,wait,1", "'low' must have one action"),
-        ("visits\n250,call,3\n250.0,wait,4", "250 and 250.0 are one label"),
         ("fallback\nlow,call,call\nhigh,wait,wait", "the same in every row"),
     ],
 )
@@ -84,6 +83,13 @@ def test_a_policy_that_is_not_one_distribution_for_each_state_is_refused(path, t
     path.write_text(f"state,action,{text}\n")
     with pytest.raises(ValueError, match=message):
         read_policy(path)
+
+
+def test_a_file_of_version_0_1_0_keeps_two_spellings_of_a_number_apart(path):
+    write_rows(path, [*HEADER, "visits"], [["250", "1", 3], ["250.0", "1.0", 4], ["7.0", "wait", 0]], force=True)
+    policy = read_policy(path)
+    assert policy == {"250": "1", "250.0": "1.0", "7": "wait"}
+    assert [policy.action(state) for state in ("250", "250.0", "7.0", 250.0)] == ["1", "1.0", "wait", "1"]
 
 
 def test_a_saved_policy_loads_back_and_acts(path):

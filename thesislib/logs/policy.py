@@ -139,7 +139,7 @@ def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
     {'run': 0.2, 'service': 0.8}
     """
     chances, notes = read_choices(source, encoding)
-    label = Labels("the policy", "action", ())
+    label = Labels("the policy", "action", {action for choice in chances.values() for action in choice})
     return Policy({state: _checked_choice(choice, label, state) for state, choice in chances.items()}, **notes)
 
 

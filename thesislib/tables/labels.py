@@ -96,7 +96,7 @@ class Labels:
         return _group_by_look(tuple(self.known))
 
     def __call__(self, value: object) -> str:
-        label = to_label(value)
+        label = value if type(value) is str and value in self.known else to_label(value)
         if label and label in self.known:
             return label
         twins = self._by_look.get(_look(label), []) if label else []

@@ -35,7 +35,9 @@ def read_choices(source: Source, encoding: str) -> tuple[dict[str, dict[str, flo
     """Read each state's actions with their probabilities, and the ``NOTES`` that the table has."""
     kinds: dict[str, Kind] = {**ALLOWED_COLUMNS, "probability": "number", **dict.fromkeys(NOTES, "action")}
     harmless = set(MEANINGS) - {"allowed"}  # steps that disagree give a state two actions
-    table = read_table(source, kinds, optional=["allowed", "probability", *NOTES], harmless=harmless, encoding=encoding)
+    optional = ["allowed", "probability", *NOTES]
+    # Version 0.1.0 told 250 from 250.0, and its policy files must open whole.
+    table = read_table(source, kinds, optional=optional, harmless=harmless, encoding=encoding, keep_twins=True)
     states, actions = list(map(_unguarded, table.states)), list(map(_unguarded, table.actions))
     chances = np.ones(len(table.row)) * table.columns.get("probability", 1) * table.columns.get("allowed", 1)
     choices: dict[str, dict[str, float]] = {state: {} for state in states}
@@ -44,8 +46,7 @@ def read_choices(source: Source, encoding: str) -> tuple[dict[str, dict[str, flo
         choice = choices[state]
         if choice.setdefault(action, float(chances[i])) != chances[i] or (len(choice) > 1 and chances[i] == 1):
             problem = "must have one action, or a column 'probability' that sums to 1, and be the same at every step"
-            merged = f" ({state} and {state}.0 are one label)" if state.removeprefix("-").isdecimal() else ""
-            raise table.error(i, f"state {state!r} {problem}{merged}")
+            raise table.error(i, f"state {state!r} {problem}")
     if idle := [state for state in states if not choices[state]]:
         raise ValueError(f"{table.origin.name} gives state {idle[0]!r} no action")
     notes = {name: table.columns[name] for name in NOTES if name in table.columns}

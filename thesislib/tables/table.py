@@ -1,6 +1,7 @@
 """Read named, typed columns from a user's table. Logs, models and lists of allowed actions all come through here."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thesislib.tables.header import Columns, Wanted
-from thesislib.tables.labels import joint_label, sorted_labels, to_label
+from thesislib.tables.labels import WHOLE_AS_FLOAT, joint_label, sorted_labels, to_label
 from thesislib.tables.sources import ENCODING, JOINT, OVERFLOW, Origin, Source, TextOrigin, as_cell, open_source
 
 MAX_ROWS = 50_000_000
@@ -52,10 +53,12 @@ def read_table(
     harmless: Collection[str] = (),
     columns: Columns | None = None,
     encoding: str = ENCODING,
+    keep_twins: bool = False,
 ) -> Table:
     """Read the columns named in ``kinds``. ``columns`` maps any of them to its name or names in the source, or to None.
 
     Any other column that plainly means something is refused, unless its meaning is listed as ``harmless``.
+    With ``keep_twins``, ``250.0`` stays apart from ``250`` if both occur, unless the table has probabilities.
 
     >>> table = read_table("examples/machine.csv", {"state": "state", "reward": "number"}, harmless=["terminated"])
     >>> table.states, float(table.columns["reward"][0])
@@ -66,7 +69,7 @@ def read_table(
         with open_source(source, wanted, encoding) as (connection, origin):
             used = wanted.locate(origin.name, origin.header).values()
             unused = tuple(str(name) for i, name in enumerate(origin.header) if i not in used)
-            return _Reader(connection, origin, kinds).read(unused)
+            return _Reader(connection, origin, kinds).read(unused, keep_twins)
     except duckdb.Error as error:
         # DuckDB names the place, quotes any number of lines, gives the cause, and then lists its own options.
         lines = str(error).split("Possible")[0].split("  file =")[0].strip().splitlines()
@@ -118,6 +121,16 @@ def _label(cell: str) -> str:
     return joint_label(cell.split(JOINT)) if JOINT in cell else to_label(cell)
 
 
+def _apart(cells: list[str], labels: list[str]) -> list[str]:
+    """Give a whole number that is spelt in two ways a label for each."""
+    spelt = dict(zip(map(str.strip, cells), labels))
+    twins = {label for label, count in Counter(spelt.values()).items() if count > 1}
+    return [
+        cell.strip() if label in twins and WHOLE_AS_FLOAT.fullmatch(cell.strip()) else label
+        for cell, label in zip(cells, labels)
+    ]
+
+
 def _flag(cell: str) -> int:
     label = to_label(cell).lower()
     return next((flag for flag, words in FLAGS.items() if re.fullmatch(words, label)), 2 if label else BLANK)
@@ -138,7 +151,7 @@ class _Reader:
             connection.execute(f"CREATE VIEW source AS SELECT {parts} FROM before_{column}")
             self.kinds[column] = "number"
 
-    def read(self, unused: tuple[str, ...]) -> Table:
+    def read(self, unused: tuple[str, ...], keep_twins: bool) -> Table:
         spellings = self._spellings()
         selected = [f"{self._expression(column)} AS {column}" for column in self.kinds]
         if isinstance(self.origin, TextOrigin):
@@ -151,7 +164,8 @@ class _Reader:
                 int(overflow.argmax()), "more cells than the header; quote any that hold a separator"
             )
 
-        labels = {kind: self._number(kind, spellings, arrays) for kind in ("state", "action")}
+        keep_twins &= "probability" not in self.kinds
+        labels = {kind: self._number(kind, spellings, arrays, keep_twins) for kind in ("state", "action")}
         flags = [column for column, kind in self.kinds.items() if kind == "flag"]
         for column in flags:
             arrays[column] = np.array(list(map(_flag, spellings[column])), np.int8)[arrays[column]]
@@ -178,9 +192,13 @@ class _Reader:
             arrays, labels["state"], labels["action"], np.flatnonzero(kept).astype(np.int32), self.origin, unused
         )
 
-    def _number(self, kind: str, spellings: dict[str, list[str]], arrays: dict[str, Any]) -> tuple[str, ...]:
+    def _number(
+        self, kind: str, spellings: dict[str, list[str]], arrays: dict[str, Any], keep_twins: bool
+    ) -> tuple[str, ...]:
         """Return the labels of one kind, and renumber its columns by them."""
         named = {column: list(map(_label, spellings[column])) for column in spellings if self.kinds[column] == kind}
+        if keep_twins:
+            named = {column: _apart(spellings[column], cells) for column, cells in named.items()}
         labels = sorted_labels(set().union(*named.values()) - {""})
         number = {label: code for code, label in enumerate(labels)}
         for column, cells in named.items():
