@@ -15,14 +15,14 @@ ERROR = 1e-6
 def build(name: str, **options: Any) -> tl.MDP:
     """Return the model called, for example, ``"garnet 100,5,5"``."""
     family, sizes = name.split()
-    maker = blend if family == "blend" else getattr(generic, family)
+    maker = {"blend": blend, "grid": generic.gridworld}.get(family) or getattr(generic, family)
     mdp: tl.MDP = maker(*(int(float(size)) for size in sizes.split(",")), **options)
     return mdp
 
 
 def blend(n: int, gamma: float, seed: int = 0) -> tl.MDP:
     """Return a grid with a thousandth of a dense model mixed in: dense, yet slow to mix."""
-    P, r = generic.grid(n, gamma=gamma, seed=seed).dense()
+    P, r = generic.gridworld(n, gamma=gamma, seed=seed).dense()
     return tl.MDP(0.999 * P + 0.001 * generic.dense(n * n, 4, gamma=gamma, seed=seed).P, r, gamma)
 
 

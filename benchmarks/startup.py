@@ -20,9 +20,11 @@ from quantecon.markov import DiscreteDP
 DiscreteDP(r.ravel(), P, 0.95, *np.divmod(np.arange(S * A), A)).solve("mpi", epsilon=2e-6)
 """
 # A process compiles only what it uses. These two need more.
-SLOW_MIXING = (
-    "import thesislib as tl; from thesislib.models.instances.generic import grid; tl.solve(grid(30, gamma=0.99))"
-)
+SLOW_MIXING = """
+import thesislib as tl
+from thesislib.models.instances.generic import gridworld
+tl.solve(gridworld(30, gamma=0.99))
+"""
 ROBUST = "import thesislib as tl; tl.solve(tl.MDP(P, r, gamma=0.95), tl.TV(0.1), tol=1e-6)"
 FIRST_USES = {
     "the README's `solve`": "import thesislib as tl; "

@@ -12,11 +12,11 @@ import numpy as np
 
 import thesislib as tl
 from thesislib.evidence import band, figure, sweep
-from thesislib.models.instances.chain import chain
+from thesislib.models.instances.two_state_chain import two_state_chain
 
 EPISODES, RUNS = 1_000_000, 50  # the book has 100_000 and 5
 LEARNERS = {"LCB-Q": (tl.lcb_q, 0.3), "LCB-Q-Advantage": (tl.lcb_q_advantage, 0.3), "no penalty": (tl.lcb_q, 0)}
-mdp, marks = chain(3, 0.25), np.geomspace(100, EPISODES, 40).round()
+mdp, marks = two_state_chain(3, 0.25), np.geomspace(100, EPISODES, 40).round()
 
 
 def claimed_values(K, rng):

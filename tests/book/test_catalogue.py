@@ -12,7 +12,7 @@ from thesislib.book.ledger import Ledger
 from thesislib.book.pages.badges import badge
 from thesislib.book.pages.generated import ledger_table
 from thesislib.evidence.catalogue import read_catalogue
-from thesislib.evidence.labels import equation_label, name_of, split_claim
+from thesislib.evidence.naming import equation_label, name_of, split_claim
 
 
 @pytest.fixture

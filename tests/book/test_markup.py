@@ -10,7 +10,7 @@ from miniature import BOX, PAGE, ROOT, build, write_book
 from thesislib.book.harvest import harvest
 from thesislib.book.links import completed, link_faults, roles, targets_of
 from thesislib.book.markup import directives, markup_faults
-from thesislib.evidence.labels import equation_label
+from thesislib.evidence.naming import equation_label
 
 ELSEWHERE = "chapters/04-other/page"
 

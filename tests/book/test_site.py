@@ -10,7 +10,7 @@ from miniature import ROOT
 
 from thesislib.book.harvest import harvest
 from thesislib.book.links import targets_of
-from thesislib.evidence.labels import number_of
+from thesislib.evidence.naming import number_of
 
 pytestmark = [pytest.mark.site, needs_chromium]
 SITE = ROOT / "_build/html"

@@ -16,10 +16,10 @@ from thesislib.evidence import (
     by_hand,
     by_sympy,
     by_z3,
-    certify,
     chain,
     equal,
     erratum,
+    exhaust,
     fit_exponent,
     grid,
     measure,
@@ -43,7 +43,7 @@ def square(x, c=1, top=1):
 def test_each_check_sets_the_level_of_its_own_work():
     machine = [by_z3(given=[0 <= x, x <= 1], show=[x**2 <= x])]
     assert search("book-t", square, UNIT, **NEAR).level == "tested"
-    assert certify("book-t", square, UNIT, **NEAR).level == "certified"
+    assert exhaust("book-t", square, UNIT, **NEAR).level == "certified"
     assert prove("book-t", square, machine, cases=UNIT, **NEAR).level == "argued"
     assert prove("book-t", square, machine, cases=UNIT, fixed_size=True, **NEAR).level == "tested"
     assert prove("book-t", square, [by_hand("clear")], cases=UNIT, **NEAR).level == "tested"
@@ -56,7 +56,7 @@ def test_the_record_counts_cases_and_says_how_close_they_came():
     assert "x=0.95" in record["mutants"][0]["witness"]
 
 
-@pytest.mark.parametrize("check", [search, certify, lambda *a, **k: prove(*a[:2], [], cases=a[2], **k)])
+@pytest.mark.parametrize("check", [search, exhaust, lambda *a, **k: prove(*a[:2], [], cases=a[2], **k)])
 @pytest.mark.parametrize(
     ("cases", "mutants", "message"),
     [
@@ -94,8 +94,8 @@ def test_a_statement_that_forgets_to_return_is_an_error():
 
 @pytest.mark.parametrize("statement", [lambda x, c=1: square(float(x), c), lambda x, c=1: x * x <= c * x])
 def test_floats_and_bare_truths_certify_nothing(statement):
-    with pytest.raises(CheckError, match="to certify"):
-        certify("book-t", statement, UNIT, **NEAR)
+    with pytest.raises(CheckError, match="exhaust needs"):
+        exhaust("book-t", statement, UNIT, **NEAR)
 
 
 def test_overlapping_intervals_and_nan_decide_nothing():

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
-from thesislib.models.instances.chain import chain
 from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.two_state_chain import two_state_chain
 
 
 def as_printed(data, c_b, delta, zero_reference=False):
@@ -60,7 +60,7 @@ def assert_same_tables(run, printed):
         assert_allclose(ours.ravel(), theirs, rtol=0, atol=1e-9, err_msg=name)
 
 
-@pytest.mark.parametrize("mdp", [chain(2, 0.1), random_episodic(3, S=2, A=3)])
+@pytest.mark.parametrize("mdp", [two_state_chain(2, 0.1), random_episodic(3, S=2, A=3)])
 @pytest.mark.parametrize("reference", [True, False])
 def test_the_kernel_is_the_printed_algorithm_once_the_reference_matters(reference, mdp):
     run = tl.cb_q_advantage(mdp, episodes=5000, c_b=0.05, delta=0.2, record=True, reference=reference)
@@ -76,7 +76,7 @@ def test_the_kernel_is_the_printed_algorithm_at_every_small_size(H, S, A, c_b, s
 
 
 def test_the_bounds_enclose_the_optimum_and_the_reference_freezes():
-    mdp = chain(3, 0.1)
+    mdp = two_state_chain(3, 0.1)
     path, best = tl.cb_q_advantage(mdp, episodes=8000, c_b=0.3, checkpoints=range(8001)).history, tl.solve(mdp)
     assert (path["q_lcb"] <= best.q).all() and (best.q <= path["q"]).all()
     frozen = path["reference"][path["settled"][:, 0, 0] == 1, 0, 0]

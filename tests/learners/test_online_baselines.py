@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
 from thesislib.learners.ucb_vi import ucb_vi, value_error_scale
-from thesislib.models.instances.chain import chain
 from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.two_state_chain import two_state_chain
 
-MODELS = [chain(2, 0.2), random_episodic(3, S=4, A=3)]
+MODELS = [two_state_chain(2, 0.2), random_episodic(3, S=4, A=3)]
 
 
 def steps(data, Q):
@@ -52,7 +52,7 @@ def test_hoeffding(mdp, episodes, bonus):
 
 
 def test_bernstein_on_both_sides_of_its_minimum():
-    mdp, K, c = chain(2, 0.5), 20_000, 0.2
+    mdp, K, c = two_state_chain(2, 0.5), 20_000, 0.2
     run = ucb_q_bernstein(mdp, episodes=K, c_b=c / 2, delta=0.9, record=True)
     (H, S, A, Q, V, N), beta, sums = tables(mdp, lambda h: 2), defaultdict(float), defaultdict(lambda: np.zeros(2))
     iota, sides = log(S * A * H * K / 0.9), set()
@@ -128,10 +128,10 @@ def test_ucb_vi_scales_its_last_term_with_the_printed_power_of_each_size():
 
 def test_ucb_vi_refuses_more_episodes_than_it_can_count():
     with pytest.raises(ValueError, match="episodes must be below"):
-        ucb_vi(chain(2, 0.1), episodes=2**32, c_b=1)
+        ucb_vi(two_state_chain(2, 0.1), episodes=2**32, c_b=1)
 
 
 @pytest.mark.parametrize("learner", [ucb_vi, ucb_q_hoeffding])
 def test_an_unknown_bonus_is_refused(learner):
     with pytest.raises(ValueError, match="bonus must be"):
-        learner(chain(2, 0.1), episodes=1, c_b=1, bonus="bernstein")
+        learner(two_state_chain(2, 0.1), episodes=1, c_b=1, bonus="bernstein")

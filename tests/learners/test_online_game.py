@@ -10,8 +10,8 @@ from thesislib.learners.online import STEPS_PER_BLOCK
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
 from thesislib.learners.ucb_vi import ucb_vi
-from thesislib.models.instances.chain import chain
 from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.two_state_chain import two_state_chain
 
 LEARNERS = [tl.cb_q_advantage, ucb_q_hoeffding, ucb_q_bernstein, ucb_m_q, ucb_vi]
 P, r = (table[0] for table in random_episodic(1, S=3, A=3).dense())
@@ -58,7 +58,7 @@ def test_a_barred_action_is_never_played(learner):
 
 
 def test_memory_does_not_grow_with_the_episodes():
-    mdp, peaks = chain(3, 0.1), []
+    mdp, peaks = two_state_chain(3, 0.1), []
     for episodes in (1, 20_000, 400_000):
         tracemalloc.start()
         tl.cb_q_advantage(mdp, episodes=episodes, c_b=0.3)
@@ -88,4 +88,4 @@ def test_memory_does_not_grow_with_the_episodes():
 )
 def test_bad_input_is_named(change, message):
     with pytest.raises(ValueError, match=message):
-        tl.cb_q_advantage(**dict(mdp=chain(2, 0.1), episodes=10, c_b=1) | change)
+        tl.cb_q_advantage(**dict(mdp=two_state_chain(2, 0.1), episodes=10, c_b=1) | change)

@@ -3,12 +3,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import thesislib as tl
-from thesislib.models.instances.chain import chain
 from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.two_state_chain import two_state_chain
 
 
 def test_the_chain_worked_by_hand():
-    best = tl.solve(chain(3, 0.25))
+    best = tl.solve(two_state_chain(3, 0.25))
     assert_allclose(best.value[1], [7 / 12, 5 / 3])
     assert_allclose(best.q[0, 0], [7 / 12 + 13 / 36, 7 / 12 + 91 / 144])
     assert best.policy[:2, 0].tolist() == [1, 0]
@@ -17,7 +17,7 @@ def test_the_chain_worked_by_hand():
 @pytest.mark.parametrize(("H", "gap", "name"), [(1, 0, "H"), (2.5, 0, "H"), (2, 0.6, "gap"), (2, np.nan, "gap")])
 def test_a_chain_that_is_no_model_is_refused(H, gap, name):
     with pytest.raises(ValueError, match=f"^{name} must"):
-        chain(H, gap)
+        two_state_chain(H, gap)
 
 
 def test_the_random_model_depends_on_its_seed_and_on_the_step():

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import thesislib as tl
-from thesislib.models.instances.generic import dense, garnet, grid
+from thesislib.models.instances.generic import dense, garnet, gridworld
 
 BALLS = {"tv": tl.TV, "listed": lambda sigma: tl.TV(sigma, on_support=True), "chi2": tl.ChiSquare, "kl": tl.KL}
 
@@ -20,7 +20,9 @@ def row_by_row(mdp, make, radii, v):
 
 
 @pytest.mark.parametrize("kind", BALLS)
-@pytest.mark.parametrize("mdp", [garnet(9, 3, 3, gamma=0.9), grid(9, gamma=0.99), dense(5, 2, gamma=0.9)], ids=repr)
+@pytest.mark.parametrize(
+    "mdp", [garnet(9, 3, 3, gamma=0.9), gridworld(9, gamma=0.99), dense(5, 2, gamma=0.9)], ids=repr
+)
 def test_each_pair_has_its_radius_and_the_worst_kernel_attains_the_value(kind, mdp):
     radii = np.random.default_rng(0).choice([0, 0.05, 0.4, 2], mdp.r.shape)
     best = tl.solve(mdp, BALLS[kind](radii))
@@ -116,15 +118,15 @@ def test_a_bare_gymnasium_table_and_a_policy_over_its_own_states():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: tl.solve(grid(2, gamma=0.5), tl.TV([0.1] * 4)), r"shape \(4, 4\), not \(4,\)"),
+        (lambda: tl.solve(gridworld(2, gamma=0.5), tl.TV([0.1] * 4)), r"shape \(4, 4\), not \(4,\)"),
         (lambda: tl.KL([[0.1, -1]]), r"sigma\[0, 1\] is -1"),
         (lambda: tl.TV([[0.1]]).worst_case([1], [0]), "one radius"),
-        (lambda: tl.solve(grid(2, gamma=0.5)).worst_kernel(), "needs one of the balls"),
+        (lambda: tl.solve(gridworld(2, gamma=0.5)).worst_kernel(), "needs one of the balls"),
         (lambda: tl.MDP([[[1]]], [[0]], 0.5, final=[1]), "needs a horizon"),
         (lambda: tl.MDP([[[1]]], [[0]], horizon=1, final=[1], ended=[True]), "has ended"),
         (lambda: tl.MDP([[[1]]], [[-np.inf]], 0.5), "bars every action of state 0"),
         (lambda: tl.MDP([[1, 0], [0, 1], [0, 1]], [2, 7, 1], 0.5), "allowed="),
-        (lambda: tl.evaluate(grid(2, gamma=0.5), np.zeros((4, 4))), "sum of policy"),
+        (lambda: tl.evaluate(gridworld(2, gamma=0.5), np.zeros((4, 4))), "sum of policy"),
     ],
 )
 def test_what_makes_no_sense_is_refused(call, message):

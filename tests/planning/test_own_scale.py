@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from thesislib.models.balls import KL, TV, ChiSquare
-from thesislib.models.instances.generic import garnet, grid
+from thesislib.models.instances.generic import garnet, gridworld
 from thesislib.models.mdp import MDP
 from thesislib.planning.solver import evaluate, solve
 
@@ -31,7 +31,7 @@ def beside_a_trap(mdp, reward):
 @pytest.mark.parametrize("size", [5, 20])
 @pytest.mark.parametrize("trap", [1e6, -1e12, 1e200])
 def test_an_unreachable_state_changes_no_other_value(ball, timing, size, trap):
-    mdp = grid(size, **timing)
+    mdp = gridworld(size, **timing)
     trap = abs(trap) if ball == TV(0.1) else trap  # that ball does reach a low state
     joined, expected = beside_a_trap(mdp, trap), solve(mdp, ball).value
     best = solve(joined, ball)

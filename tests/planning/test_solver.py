@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from thesislib.models.balls import KL, TV, ChiSquare, worst_cases
-from thesislib.models.instances.generic import dense, garnet, grid, river
+from thesislib.models.instances.generic import dense, garnet, gridworld, river
 from thesislib.models.mdp import MDP
 from thesislib.planning import elimination, methods, threads
 from thesislib.planning.occupancy import occupancy
@@ -96,8 +96,8 @@ def masked(gamma):
 FAMILIES = {
     "garnet": lambda gamma: garnet(150, 4, 6, gamma=gamma),
     "dense": lambda gamma: dense(80, 5, gamma=gamma),
-    "grid": lambda gamma: grid(14, gamma=gamma),
-    "ties": lambda gamma: remade(grid(11, gamma=gamma), r=np.outer(np.arange(121) == 60, np.ones(4))),
+    "grid": lambda gamma: gridworld(14, gamma=gamma),
+    "ties": lambda gamma: remade(gridworld(11, gamma=gamma), r=np.outer(np.arange(121) == 60, np.ones(4))),
     "river": lambda gamma: river(150, gamma=gamma),
     "sizes": lambda gamma: remade(m := garnet(90, 3, 5, gamma=gamma), r=(m.r - 0.7) * 10 ** (16 * m.r[::-1] - 8)),
     "inexact rows": lambda gamma: remade(m := dense(70, 2, gamma=gamma), m.P * (1 + 9e-10 * m.r[..., None])),
@@ -186,7 +186,7 @@ def test_a_reward_on_the_transition_goes_inside_the_worst_case_or_is_refused(bal
 @pytest.mark.parametrize("ball", BALLS[:2], ids=repr)
 @pytest.mark.parametrize("timing", [dict(gamma=0.99), dict(horizon=8)])
 def test_threads_change_no_bit(monkeypatch, ball, timing):
-    models = [garnet(2500, 6, 8, **timing), grid(20, **timing), dense(70, 3, **timing)]
+    models = [garnet(2500, 6, 8, **timing), gridworld(20, **timing), dense(70, 3, **timing)]
     monkeypatch.setattr(threads, "ENTRIES_PER_THREAD", 100)
     results = []
     for count in (1, 3):
@@ -221,16 +221,16 @@ class Broken:
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: solve(grid(12, gamma=0.999), tol=1e-15), "tol=1e-15 is out of reach"),
-        (lambda: solve(grid(3, gamma=0.9), Contamination(), tol=1e-18), "tol=1e-18 is out of reach"),
-        (lambda: solve(grid(3, horizon=9), tol=1e-18), "tol=1e-18 is out of reach"),
-        (lambda: solve(grid(3, gamma=0.9), tol=0), "tol must be"),
-        (lambda: solve(grid(3, gamma=0.9), 0.1), "ball must be"),
-        (lambda: solve(grid(3, gamma=0.9), Broken()), "worst_case gave nan"),
-        (lambda: solve(grid(3, gamma=1), TV(0.1)), "a ball needs every run to end"),
+        (lambda: solve(gridworld(12, gamma=0.999), tol=1e-15), "tol=1e-15 is out of reach"),
+        (lambda: solve(gridworld(3, gamma=0.9), Contamination(), tol=1e-18), "tol=1e-18 is out of reach"),
+        (lambda: solve(gridworld(3, horizon=9), tol=1e-18), "tol=1e-18 is out of reach"),
+        (lambda: solve(gridworld(3, gamma=0.9), tol=0), "tol must be"),
+        (lambda: solve(gridworld(3, gamma=0.9), 0.1), "ball must be"),
+        (lambda: solve(gridworld(3, gamma=0.9), Broken()), "worst_case gave nan"),
+        (lambda: solve(gridworld(3, gamma=1), TV(0.1)), "a ball needs every run to end"),
         (lambda: solve(MDP([[[1]]], [[1e308]], gamma=0.9)), "too large"),
         (lambda: solve(np.eye(2)), "mdp must be"),
-        (lambda: occupancy(grid(2, gamma=1), [0] * 4), "needs gamma < 1"),
+        (lambda: occupancy(gridworld(2, gamma=1), [0] * 4), "needs gamma < 1"),
     ],
 )
 def test_what_cannot_be_done_is_refused(call, message):
@@ -252,7 +252,7 @@ def test_a_large_shuffled_cycle_needs_no_factors(monkeypatch, leak):
 
 
 def test_steps_that_make_no_progress_end_in_policy_iteration(monkeypatch):
-    mdp = grid(14, gamma=0.9999)
+    mdp = gridworld(14, gamma=0.9999)
     expected = solve(mdp).value
     monkeypatch.setattr(methods, "BAND_BUDGET", 0)
     monkeypatch.setattr(methods, "krylov", lambda chain, gamma, b, goal: (1e9 * np.cos(np.arange(len(b))), 0.0))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from thesislib.book.ledger import WHOLE, Ledger, cited_by
-from thesislib.evidence.labels import STATEMENT, original
+from thesislib.evidence.naming import STATEMENT, original
 from thesislib.evidence.output import Record
 
 

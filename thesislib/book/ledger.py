@@ -7,7 +7,7 @@ from itertools import chain
 
 from thesislib.book.harvest import Harvest, chapter_of
 from thesislib.evidence.checks.records import LEVELS
-from thesislib.evidence.labels import STATEMENT, name_of, original
+from thesislib.evidence.naming import STATEMENT, name_of, original
 from thesislib.evidence.output import Record
 
 _RANK = {level: rank for rank, level in enumerate([*LEVELS, None])}

@@ -16,7 +16,7 @@ from pybtex.database import parse_file
 
 from thesislib.book.harvest import Harvest, harvest, pages_of
 from thesislib.book.markup import CODE, outside_code
-from thesislib.evidence.labels import KINDS, PREFIX, figure_name, name_of, number_of, original
+from thesislib.evidence.naming import KINDS, PREFIX, figure_name, name_of, number_of, original
 
 LINK = re.compile(
     r"\[(?P<text>[^][]*)\]\((?P<path>[\w./-]*)#"

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from thesislib.evidence.labels import equation_label, name_of, number_of
+from thesislib.evidence.naming import equation_label, name_of, number_of
 from thesislib.evidence.output import MIME
 
 # An element with no other inside it, so that repeated replacement works outwards.

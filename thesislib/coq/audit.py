@@ -9,7 +9,7 @@ from thesislib.coq.excerpts import definitions, excerpt
 from thesislib.coq.project import AuditError, Name, Project, Source
 from thesislib.coq.record import Record, sealed
 from thesislib.coq.rules import broken_rules
-from thesislib.evidence.labels import KINDS
+from thesislib.evidence.naming import KINDS
 
 _SOURCE = rf"[a-z][a-z0-9]*_(?:{'|'.join(KINDS)})_(?:[a-z]_?)?\d"
 HEADING = re.compile(

@@ -12,7 +12,7 @@ from .checks.findings import erratum as erratum
 from .checks.findings import proviso as proviso
 from .checks.findings import refute as refute
 from .checks.findings import statement as statement
-from .checks.levels import certify as certify
+from .checks.levels import exhaust as exhaust
 from .checks.levels import prove as prove
 from .checks.levels import search as search
 from .checks.steps import by_exact as by_exact
@@ -37,4 +37,4 @@ from .plots.figures import figure as figure
 from .plots.figures import guide as guide
 from .plots.figures import show as show
 from .plots.figures import show_slider as show_slider
-from .sweeps import sweep as sweep
+from .replication import sweep as sweep

@@ -16,8 +16,8 @@ class OnlinePath:
 
     A number for each step taken is an array ``(K, H)``, and a vector over that step's next states is ``(K, H, S)``.
 
-    >>> from thesislib.models.instances.chain import chain
-    >>> path = OnlinePath(chain(2, 0.25), K=3, c_b=1)
+    >>> from thesislib.models.instances.two_state_chain import two_state_chain
+    >>> path = OnlinePath(two_state_chain(2, 0.25), K=3, c_b=1)
     >>> path.after("visits")[:, 0].tolist(), path.before("q")[0].tolist()
     ([1, 2, 3], [2.0, 2.0])
     """

@@ -97,8 +97,8 @@ def cb_q_advantage(
 
     Examples
     --------
-    >>> from thesislib.models.instances.chain import chain
-    >>> run = cb_q_advantage(chain(3, 0.25), episodes=20_000, c_b=0.3, checkpoints=[10_000, 20_000])
+    >>> from thesislib.models.instances.two_state_chain import two_state_chain
+    >>> run = cb_q_advantage(two_state_chain(3, 0.25), episodes=20_000, c_b=0.3, checkpoints=[10_000, 20_000])
     >>> run.policy[:2, 0].tolist()
     [1, 0]
     >>> bool(run.regret[1] < 1.5 * run.regret[0])

@@ -54,8 +54,8 @@ def ucb_m_q(
     `simplified_bonus`, with ``c_b=1``, so ``delta`` has no effect and the bound of Table 1.1 does not cover it.
     Your own ``bonus``, a function of ``(n, h, H, iota)``, takes its place.
 
-    >>> from thesislib.models.instances.chain import chain
-    >>> ucb_m_q(chain(3, 0.25), episodes=5_000, c_b=1).policy[:2, 0].tolist()
+    >>> from thesislib.models.instances.two_state_chain import two_state_chain
+    >>> ucb_m_q(two_state_chain(3, 0.25), episodes=5_000, c_b=1).policy[:2, 0].tolist()
     [1, 0]
     """
     player = Player(mdp, episodes, c_b, delta, [("estimate", np.float64)], [])

@@ -94,8 +94,8 @@ def ucb_q_hoeffding(
     ``bonus="simplified"`` gives rlberry's ``OptQLAgent``: its bonus, with values that start at, and are capped by,
     the number of steps left. Your own function of ``(n, h, H, iota)`` takes the place of the root.
 
-    >>> from thesislib.models.instances.chain import chain
-    >>> ucb_q_hoeffding(chain(3, 0.25), episodes=20_000, c_b=0.3).policy[:2, 0].tolist()
+    >>> from thesislib.models.instances.two_state_chain import two_state_chain
+    >>> ucb_q_hoeffding(two_state_chain(3, 0.25), episodes=20_000, c_b=0.3).policy[:2, 0].tolist()
     [1, 0]
     """
     rule, simplified = (bonus, False) if callable(bonus) else (None, is_simplified(bonus))
@@ -123,8 +123,8 @@ def ucb_q_bernstein(
     sqrt(H^3 iota / n)), where W is the variance of the next values seen. The formula follows a published summary of
     the paper. Your own ``bonus``, a function of ``(n, h, H, iota, variance)``, takes the place of that minimum.
 
-    >>> from thesislib.models.instances.chain import chain
-    >>> ucb_q_bernstein(chain(3, 0.25), episodes=20_000, c_b=0.3).policy[:2, 0].tolist()
+    >>> from thesislib.models.instances.two_state_chain import two_state_chain
+    >>> ucb_q_bernstein(two_state_chain(3, 0.25), episodes=20_000, c_b=0.3).policy[:2, 0].tolist()
     [1, 0]
     """
     player = Player(mdp, episodes, c_b, delta, [(name, np.float64) for name in ("mean", "variance", "width")], [])

@@ -134,8 +134,8 @@ def ucb_vi(
     are quicker, as a backup is skipped while the next values have not moved.
     ``bonus="simplified"`` gives rlberry's ``UCBVIAgent`` with ``stage_dependent=True``.
 
-    >>> from thesislib.models.instances.chain import chain
-    >>> ucb_vi(chain(3, 0.25), episodes=5_000, c_b=0.1).policy[:2, 0].tolist()
+    >>> from thesislib.models.instances.two_state_chain import two_state_chain
+    >>> ucb_vi(two_state_chain(3, 0.25), episodes=5_000, c_b=0.1).policy[:2, 0].tolist()
     [1, 0]
     """
     simplified = is_simplified(bonus)

@@ -5,7 +5,7 @@ import re
 from thesislib.book.ledger import Ledger, cited_by
 from thesislib.book.pages.graphs import graph_link
 from thesislib.book.pages.myst import fenced, level_link, statement_link, verdict_words
-from thesislib.evidence.labels import name_of, original
+from thesislib.evidence.naming import name_of, original
 from thesislib.evidence.output import MIME, Record
 
 

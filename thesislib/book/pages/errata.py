@@ -5,7 +5,7 @@ from itertools import product
 from thesislib.book.harvest import chapter_of
 from thesislib.book.ledger import Ledger
 from thesislib.book.pages.myst import fenced
-from thesislib.evidence.labels import name_of, number_of, original
+from thesislib.evidence.naming import name_of, number_of, original
 from thesislib.evidence.output import Record
 
 WEIGHTS = {"practice": "what matters in practice", "corner": "corner cases and slips"}

@@ -7,7 +7,7 @@ from thesislib.book.ledger import Ledger
 from thesislib.book.pages.badges import framed
 from thesislib.book.pages.coq_text import shown
 from thesislib.book.pages.myst import fenced, statement_link
-from thesislib.evidence.labels import name_of, original
+from thesislib.evidence.naming import name_of, original
 from thesislib.evidence.output import MIME, Record
 
 SECTIONS = {"false": "printed", "proviso": "printed", "gap": "errata", "typo": "errata"}  # all else is of a run

@@ -11,7 +11,7 @@ from thesislib.book.pages.errata import KINDS, errata, erratum_anchor
 from thesislib.book.pages.graphs import chapter_graph, graph_link, statement_graphs
 from thesislib.book.pages.myst import fenced, level_link, statement_link, verdict_words
 from thesislib.evidence.checks.records import LEVELS
-from thesislib.evidence.labels import number_of
+from thesislib.evidence.naming import number_of
 from thesislib.evidence.output import Record, markdown_table
 
 VERDICTS = {"holds": "As printed", "proviso": "With a proviso", "repaired": "After a repair"}

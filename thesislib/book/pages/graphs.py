@@ -7,7 +7,7 @@ import pygraphviz
 
 from thesislib.book.ledger import Ledger
 from thesislib.book.pages.myst import fenced, statement_link
-from thesislib.evidence.labels import name_of
+from thesislib.evidence.naming import name_of
 
 FILLS = {
     "proved": "#BFE8DB",

@@ -3,7 +3,7 @@
 import re
 
 from thesislib.book.ledger import Ledger
-from thesislib.evidence.labels import name_of
+from thesislib.evidence.naming import name_of
 from thesislib.evidence.output import Record
 
 

@@ -10,7 +10,7 @@ from sphinx.util import logging
 
 from thesislib.book.harvest import chapter_of
 from thesislib.evidence.catalogue import read_catalogue
-from thesislib.evidence.labels import number_of
+from thesislib.evidence.naming import number_of
 
 logger = logging.getLogger(__name__)
 

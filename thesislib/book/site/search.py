@@ -8,7 +8,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-from thesislib.evidence.labels import number_of, original
+from thesislib.evidence.naming import number_of, original
 
 _pages: dict[str, dict[str, Any]] = {}
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from thesislib.evidence.checks.aiming import Aim
 from thesislib.evidence.checks.comparisons import Case, CheckError, Comparison, Links, Undecided, Unmet, links_of
-from thesislib.evidence.labels import called
+from thesislib.evidence.naming import called
 from thesislib.evidence.output import Record, digits
 
 Statement = Callable[..., Any]
@@ -174,7 +174,7 @@ def require_mutants(claim: str, mutants: Sequence[Mutant]) -> None:
 def _require_exact(claim: str, links: list[Comparison]) -> None:
     numeric = [link for link in links if link.left is not None]
     if not all(link.exact for link in numeric) or all(link.relation == "truth" for link in links):
-        raise CheckError(f"{called(claim)}: to certify, give at_most or equal ints, Fractions or flint.arb intervals")
+        raise CheckError(f"{called(claim)}: exhaust needs at_most or equal of ints, Fractions or flint.arb intervals")
 
 
 def _reject(claim: str, statement: Statement, mutant: Mutant, cases: list[Case], aim: Aim | None) -> Record:

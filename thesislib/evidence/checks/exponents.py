@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from thesislib.evidence.checks.cases import Mutant, require_mutants
 from thesislib.evidence.checks.comparisons import CheckError
 from thesislib.evidence.checks.records import Shown, emit_check
-from thesislib.evidence.labels import called
+from thesislib.evidence.naming import called
 from thesislib.evidence.output import digits
 
 Summary = Callable[[Any], Any]

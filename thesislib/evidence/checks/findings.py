@@ -6,7 +6,7 @@ from typing import Literal
 from thesislib.evidence.checks.cases import Statement, describe, failure_of, run
 from thesislib.evidence.checks.comparisons import Case, CheckError
 from thesislib.evidence.checks.records import Shown, emit, subject_of
-from thesislib.evidence.labels import called, name_of, split_claim
+from thesislib.evidence.naming import called, name_of, split_claim
 
 Weight = Literal["practice", "corner"]
 WEIGHTS = {"practice": "matters in practice", "corner": "corner case"}

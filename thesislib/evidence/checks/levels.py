@@ -38,13 +38,13 @@ def search(
     return emit_check(claim, "tested", scope, findings)
 
 
-def certify(claim: str, statement: Statement, cases: Iterable[Case], *, mutants: Sequence[Mutant], scope: str) -> Shown:
+def exhaust(claim: str, statement: Statement, cases: Iterable[Case], *, mutants: Sequence[Mutant], scope: str) -> Shown:
     """Decide every case of a finite domain in exact or interval arithmetic, and earn ``certified``. Floats are refused.
 
     >>> from thesislib.evidence import at_most, grid
     >>> def powers(n, c=1):
     ...     return at_most(n + c, 2**n)
-    >>> certify("book-powers", powers, grid(n=range(50)), mutants=[Mutant(c=2)], scope="n < 50").level
+    >>> exhaust("book-powers", powers, grid(n=range(50)), mutants=[Mutant(c=2)], scope="n < 50").level
     'certified'
     """
     return emit_check(claim, "certified", scope, survey(claim, statement, list(cases), mutants, exact=True))

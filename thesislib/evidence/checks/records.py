@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from thesislib.evidence.labels import name_of, split_claim
+from thesislib.evidence.naming import name_of, split_claim
 from thesislib.evidence.output import MIME, Record, digits, publish
 
 LEVELS = ("proved", "argued", "certified", "tested", "measured")  # strongest first

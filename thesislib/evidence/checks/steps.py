@@ -6,7 +6,7 @@ from typing import Any
 
 from thesislib.evidence.checks.cases import failure_of
 from thesislib.evidence.checks.comparisons import CheckError, links_of
-from thesislib.evidence.labels import name_of, split_claim
+from thesislib.evidence.naming import name_of, split_claim
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from thesislib.evidence.checks.cases import Mutant, require_mutants
 from thesislib.evidence.checks.comparisons import CheckError
 from thesislib.evidence.checks.records import Shown, emit_check
 from thesislib.evidence.checks.steps import Step
-from thesislib.evidence.labels import called
+from thesislib.evidence.naming import called
 from thesislib.evidence.order.decision import dominated
 from thesislib.evidence.order.terms import Exponents, Expr, as_order, as_pair, split_power, typeset, typeset_ray
 from thesislib.evidence.order.verdict import OrderVerdict

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from thesislib.evidence.labels import PREFIX, figure_name
+from thesislib.evidence.naming import PREFIX, figure_name
 from thesislib.evidence.output import MIME, digits, publish
 from thesislib.evidence.plots.plotted import plotted
 

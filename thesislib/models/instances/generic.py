@@ -42,14 +42,16 @@ def dense(S: int, A: int, *, gamma: float | None = None, horizon: int | None = N
     return MDP(rng.dirichlet(np.ones(S), (S, A)), rng.random((S, A)), gamma, horizon, copy=False)
 
 
-def grid(n: int, slip: float = 0.2, *, gamma: float | None = None, horizon: int | None = None, seed: Seed = 0) -> MDP:
+def gridworld(
+    n: int, slip: float = 0.2, *, gamma: float | None = None, horizon: int | None = None, seed: Seed = 0
+) -> MDP:
     """Return an ``n`` by ``n`` grid with walls, which mixes slowly.
 
     Cell ``(i, j)`` is state ``i*n + j``. The actions are up, down, left and right, and the three that were not chosen
     share the probability ``slip``. Three random cells pay 1, 0.9 and 0.8 for each step there; other rewards are
     uniform on [0, 0.01]. Nothing absorbs.
 
-    >>> grid(3, gamma=0.9)
+    >>> gridworld(3, gamma=0.9)
     MDP(n_states=9, n_actions=4, gamma=0.9)
     """
     n, slip, rng = check_int("n", n, minimum=2), check_number("slip", slip, 0, 1), check_seed(seed)

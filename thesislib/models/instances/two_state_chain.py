@@ -6,7 +6,7 @@ from thesislib.models.arguments import check_int, check_number
 from thesislib.models.mdp import MDP
 
 
-def chain(H: int, gap: float) -> MDP:
+def two_state_chain(H: int, gap: float) -> MDP:
     """Return the two-state chain with horizon H in which the better action adds ``gap`` to one probability.
 
     States
@@ -19,7 +19,7 @@ def chain(H: int, gap: float) -> MDP:
 
     The values of the two states differ by an amount of order H, so the next value is noisy.
 
-    >>> chain(4, 0.25).horizon
+    >>> two_state_chain(4, 0.25).horizon
     4
     """
     H = check_int("H", H, minimum=2)
