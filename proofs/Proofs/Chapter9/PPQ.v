@@ -140,7 +140,7 @@ Proof.
   assert (N_pos : 0 < N) by (rewrite N_eq; positivity).
   apply Rle_ge, (likely_impl bound); [lra |]. intros batches small Q choice best.
   etransitivity; [exact (small choice best) |].
-  clear bound small best. apply Rmult_le_compat; [positivity | positivity | nra |]. monotone.
+  clear bound small best. apply Rmult_le_compat_l; [positivity |]. monotone.
   - rewrite <- exp_neg_ln by exact N_pos. now apply discount_decays.
   - replace (_ * iota / N) with (iota / (N / (#|K| * phases))) by (field; lra).
     apply Rmult_le_compat_l; [easy |]. apply Rinv_le_contravar; lra.

@@ -18,7 +18,7 @@ Definition theorem_2 : Prop :=
   nearly_linear X L xi -> 0 < delta < 1 -> 1 <= phases -> 1 <= m ->
   within (2 * gamma * H ^ 2 * (gamma ^ phases + L * (H * sqrt (iota / (2 * m))) + (L + 1) * xi * H)) /\
   forall N : nat, rounds_up (H * ln N) phases -> m <= N / (#|K| * phases) < m + 1 ->
-    within (2 * H ^ 2 * (1 / N + L * (H * sqrt (#|K| * phases * iota / N)) + (L + 1) * xi * H)).
+    within (2 * gamma * H ^ 2 * (1 / N + L * (H * sqrt (#|K| * phases * iota / N)) + (L + 1) * xi * H)).
 
 (** Proposition 9.A. Ties may be broken in any way. *)
 Definition proposition_9_a : Prop :=
