@@ -6,8 +6,7 @@ from numpy.testing import assert_allclose
 
 import thesislib as tl
 from thesislib.experiments.offline_path import OfflinePath
-from thesislib.models.instances.random_episodic import random_episodic
-from thesislib.models.instances.reshuffle import reshuffle
+from thesislib.models.instances.generic import random_episodic, reshuffle
 
 
 @given(K=st.integers(1, 40), H=st.integers(1, 4), seed=st.integers(0, 99))

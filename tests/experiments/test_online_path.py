@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from thesislib import evaluate
 from thesislib.experiments.online_path import OnlinePath
-from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.generic import random_episodic
 
 MDP = random_episodic(3)
 PATH = OnlinePath(MDP, K=200, c_b=0.1)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
-from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.generic import random_episodic
 from thesislib.models.instances.two_state_chain import two_state_chain
 
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
 from thesislib.learners.ucb_vi import ucb_vi, value_error_scale
-from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.generic import random_episodic
 from thesislib.models.instances.two_state_chain import two_state_chain
 
 MODELS = [two_state_chain(2, 0.2), random_episodic(3, S=4, A=3)]

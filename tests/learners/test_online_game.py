@@ -10,7 +10,7 @@ from thesislib.learners.online import STEPS_PER_BLOCK
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
 from thesislib.learners.ucb_vi import ucb_vi
-from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.generic import random_episodic
 from thesislib.models.instances.two_state_chain import two_state_chain
 
 LEARNERS = [tl.cb_q_advantage, ucb_q_hoeffding, ucb_q_bernstein, ucb_m_q, ucb_vi]

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 import thesislib as tl
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
-from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.generic import random_episodic
 
 MDP = random_episodic(3, S=3, A=2)
 DATA = tl.sample_episodes(MDP, np.full((3, 2), 0.5), 400)

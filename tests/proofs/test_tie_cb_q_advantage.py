@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from thesislib import cb_q_advantage
 from thesislib.learners.ucb_q import ucb_q_hoeffding
-from thesislib.models.instances.random_episodic import random_episodic
+from thesislib.models.instances.generic import random_episodic
 
 pytestmark = pytest.mark.coq
 

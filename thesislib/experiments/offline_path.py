@@ -34,7 +34,7 @@ class OfflinePath:
     Examples
     --------
     >>> from thesislib.learners.lcb_q import lcb_q
-    >>> from thesislib.models.instances.reshuffle import reshuffle
+    >>> from thesislib.models.instances.generic import reshuffle
     >>> path = OfflinePath(lcb_q, reshuffle(2, 2), [[0.25, 0.75]] * 2, K=100, c_b=0.1)
     >>> path.C_star, path.V.shape
     (4.0, (101, 3, 2))

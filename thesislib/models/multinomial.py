@@ -1,7 +1,8 @@
 """Multinomial counts for every row of a kernel, at a cost that does not grow with a large number of draws.
 
 numpy's own sampler needs rows of equal length, and subtracts probabilities from 1, which loses a tiny one.
-Its binomial draws other numbers from the same seed once the mean reaches 10, so it would change every seeded result.
+numba's binomial loses it too: its variance is 4% short at p = 3e-15, and at n = 3e17, p = 1e-17 it always draws 0.
+It also takes about 1.7 times as long as the one here.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""The hard instances of the thesis's Theorems 11 and 13, (D.106): escape from a state that pays nothing."""
+"""The hard instances of the thesis's chapter 6, in which a learner must find the best way out of a poor state."""
 
 import math
 
@@ -14,7 +14,7 @@ GOAL = 1
 
 
 def escape(p: float, q: float, gamma: float, best: int = 0, n_states: int = 2, n_actions: int = 2) -> MDP:
-    """Return the MDP of thesis (D.106), (D.108) and (D.109).
+    """Return the MDP of the thesis's Theorems 11 and 13: (D.106), (D.108) and (D.109).
 
     - **States and start:** it starts in state 0. State 1 is the goal, and is absorbing. Other states lead to it.
     - **Actions:** in state 0, action ``best`` reaches the goal with probability p, and any other with probability q.
@@ -22,8 +22,6 @@ def escape(p: float, q: float, gamma: float, best: int = 0, n_states: int = 2, n
     - **Rewards:** 1 in the goal, and 0 elsewhere.
     - **End:** none; the discount is ``gamma``.
 
-    Examples
-    --------
     >>> escape(0.75, 0.5, gamma=0.9, best=1).P[0]
     array([[0.5 , 0.5 ],
            [0.25, 0.75]])
@@ -36,8 +34,6 @@ def escape_copies(p: float, q: float, gamma: float, best: ArrayLike, n_actions: 
 
     ``best`` has shape (K,) and gives the better action of each copy. The copies are the states 0, 2, 3, ..., K.
 
-    Examples
-    --------
     >>> escape_copies(0.75, 0.5, gamma=0.9, best=[0, 1]).P[:, :, 1]
     array([[0.75, 0.5 ],
            [1.  , 1.  ],
@@ -50,8 +46,6 @@ def escape_copies(p: float, q: float, gamma: float, best: ArrayLike, n_actions: 
 def worst_success(x: float, ball: Ball | None) -> float:
     """Return the least probability of the goal in the ball around a row that gives it probability x, thesis (D.182).
 
-    Examples
-    --------
     >>> from thesislib.models.balls import TV
     >>> worst_success(0.75, TV(0.25))
     0.5
@@ -66,8 +60,6 @@ def escape_value(p: float, q: float, gamma: float, ball: Ball | None, weight: fl
     One formula covers Lemma 49 (TV) and Lemma 54 (chi-square): gamma z / (h (h + gamma leak + gamma z)). Here h is
     1 - gamma, z is the policy's mean worst-case success rate, and leak is the mass that can be taken out of the goal.
 
-    Examples
-    --------
     >>> escape_value(1.0, 0.5, gamma=0.5, ball=None)
     1.0
     """
@@ -79,8 +71,6 @@ def escape_value(p: float, q: float, gamma: float, ball: Ball | None, weight: fl
 def success_floor(ball: Ball | None) -> float:
     """Return the largest success probability that the adversary can push to zero.
 
-    Examples
-    --------
     >>> from thesislib.models.balls import ChiSquare
     >>> round(success_floor(ChiSquare(3)), 9)
     0.75
@@ -97,8 +87,6 @@ def critical_success(q: float, gamma: float, ball: Ball | None, epsilon: float) 
 
     To lose less than ``epsilon`` on this instance, a learner must then tell which action is the better one.
 
-    Examples
-    --------
     >>> round(critical_success(0.0, gamma=0.5, ball=None, epsilon=1 / 3), 9)
     1.0
     """
@@ -122,8 +110,6 @@ def hardest_escape(gamma: float, ball: Ball | None, epsilon: float) -> tuple[flo
 
     Below :func:`success_floor` a smaller q only makes the test easier, so the search starts there.
 
-    Examples
-    --------
     >>> from thesislib.models.balls import TV
     >>> [round(x, 4) for x in hardest_escape(0.99, TV(0.3), epsilon=1.0)]
     [0.3064, 0.3]
@@ -145,6 +131,24 @@ def hardest_escape(gamma: float, ball: Ball | None, epsilon: float) -> tuple[flo
     found = minimize_scalar(ease_at, bounds=(floor, floor + room), method="bounded", options={"xatol": room / 100})
     q = float(found.x)
     return (critical_success(q, gamma, ball, epsilon), q) if found.fun < ease(*at_floor) else at_floor
+
+
+def late_reward(extra: float, gamma: float) -> MDP:
+    """Return the counterexample to the iteration count of the thesis's Theorems 10 and 12.
+
+    Value iteration needs many sweeps to see that leaving state 0 pays.
+
+    - **States and start:** it starts in state 0. State 1 is absorbing. Every move is certain.
+    - **Actions:** in state 0, action 0 stays and action 1 leads to state 1.
+    - **Rewards:** 1/2 for staying in state 0, nothing for leaving it, and 1/2 + ``extra`` at every step in state 1.
+    - **End:** none; the discount is ``gamma``.
+
+    >>> late_reward(0.25, gamma=0.9).r
+    array([[0.5 , 0.  ],
+           [0.75, 0.75]])
+    """
+    wage = 0.5 + check_number("extra", extra, 0, 0.5)
+    return MDP(np.eye(2)[[[0, 1], [1, 1]]], [[0.5, 0], [wage, wage]], gamma=gamma, initial=0)
 
 
 def _with_traps(p: float, q: float, gamma: float, traps: list[int], best: ArrayLike, S: int, n_actions: int) -> MDP:

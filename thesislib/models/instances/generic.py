@@ -1,4 +1,4 @@
-"""Families of test models that belong to no theorem. Each takes the ``gamma`` and ``horizon`` of ``MDP``."""
+"""Families of test models that belong to no theorem. ``gamma`` and ``horizon`` are those of ``MDP``."""
 
 from typing import Any
 
@@ -78,6 +78,61 @@ def river(S: int, *, gamma: float | None = None, horizon: int | None = None) -> 
     r = np.zeros((S, 2))
     r[0, 0], r[-1, 1] = 0.005, 1
     return MDP(_kernel(targets, np.tile([[1, 0, 0], [0.05, 0.6, 0.35]], (S, 1)), S), r, gamma, horizon, initial=0)
+
+
+def random_episodic(H: int, S: int = 3, A: int = 2, seed: Seed = 0) -> MDP:
+    """Return a model with horizon H, S states and A actions, drawn afresh for each step.
+
+    Each row of P (H, S, A, S) is uniform on the simplex, and each reward (H, S, A) is uniform on [0, 1].
+    Episodes start in state 0 and last H steps. There is no structure for a learner to exploit.
+    """
+    rng, shape = check_seed(seed), (check_int("H", H), check_int("S", S), check_int("A", A))
+    return MDP(rng.dirichlet(np.ones(shape[1]), size=shape), rng.uniform(size=shape), initial=0)
+
+
+def reshuffle(H: int, S: int) -> MDP:
+    """Return the model with horizon H in which every step draws one of S states afresh.
+
+    States and start
+        The first state and every next state are uniform, whatever the action.
+    Actions and rewards
+        Action 0 pays 1 in an even state and 1/2 in an odd one. Action 1 pays nothing.
+    End
+        After H steps.
+
+    A behaviour that takes action 0 with probability p has the concentrability C* = 1/p. So the horizon, the number of
+    states and the coverage of the data can each be changed alone.
+
+    >>> reshuffle(4, 3).r[0].tolist()
+    [[1.0, 0.0], [0.5, 0.0], [1.0, 0.0]]
+    """
+    H, S = check_int("H", H), check_int("S", S)
+    r = np.zeros((H, S, 2))
+    r[:, ::2, 0], r[:, 1::2, 0] = 1, 0.5
+    return MDP(np.full((H, S, 2, S), 1 / S), r, initial=np.full(S, 1 / S))
+
+
+def sticky(seed: Seed, gamma: float | None = None, max_states: int = 5) -> MDP:
+    """Draw a small MDP that mixes slowly, so that bounds in the effective horizon come close to being attained.
+
+    - **States and start:** from 2 to ``max_states`` states, and a uniform start.
+    - **Actions:** two. Each row is sparse and random, and is followed with a probability that is log-uniform from
+      0.003 to 1. Otherwise the state stays as it is.
+    - **Rewards:** mostly 0 or 1 according to the state, with state 0 paying 0 and state 1 paying 1.
+    - **End:** none. Unless ``gamma`` is given, 1 - gamma is log-uniform from 0.003 to 0.75.
+
+    >>> sticky(0, gamma=0.9).n_actions
+    2
+    """
+    rng = check_seed(seed)
+    S = int(rng.integers(2, check_int("max_states", max_states, minimum=2) + 1))
+    moves = rng.exponential(size=(S, 2, S)) * (rng.random((S, 2, S)) < 0.6)
+    moves[np.arange(S)[:, None], np.arange(2), rng.integers(S, size=(S, 2))] += 0.1
+    pace = 0.003 ** rng.random()
+    P = pace * moves / moves.sum(axis=2, keepdims=True) + (1 - pace) * np.eye(S)[:, None, :]
+    r = np.where(rng.random((S, 2)) < 0.8, rng.integers(2, size=(S, 1)), rng.random((S, 2)))
+    r[:2] = [[0], [1]]
+    return MDP(P, r, gamma=1 - 0.75 * 0.004 ** rng.random() if gamma is None else gamma)
 
 
 def _kernel(targets: Ints | np.typing.NDArray[np.int32], weights: Floats, S: int) -> Any:
