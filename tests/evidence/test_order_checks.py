@@ -2,9 +2,9 @@ import pytest
 import sympy
 from sympy import sqrt
 
-from thesislib import rates
 from thesislib.evidence import CheckError, Mutant
 from thesislib.evidence.order.claims import by_order, prove_order, prove_threshold, solve_order
+from thesislib.experiments import rates
 
 S, H, T, eps = sympy.symbols("S H T varepsilon", positive=True)
 SIZES = [(1, S), (1, H)]

@@ -12,9 +12,8 @@ from numpy.testing import assert_array_equal
 
 import thesislib as tl
 from thesislib import learners
+from thesislib.experiments.gambler import gambler_dual_lcb, gambler_lcb
 from thesislib.learners.estimate import Estimate, PessimisticEstimate
-from thesislib.learners.gambler_dual_lcb import gambler_dual_lcb
-from thesislib.learners.gambler_lcb import gambler_lcb
 from thesislib.learners.ucb_m_q import ucb_m_q
 from thesislib.learners.ucb_q import ucb_q_bernstein, ucb_q_hoeffding
 from thesislib.learners.ucb_vi import ucb_vi
@@ -67,7 +66,7 @@ def test_no_learner_is_left_out():
     ]
     found = {f for module in modules for _, f in inspect.getmembers(module, inspect.isfunction)}
     left_out = {f.__name__ for f in found - {call.func for call in CALLS} if issubclass(returned(f), Estimate)}
-    helpers = {"run_offline", "run_rounds", "gambler_estimate", "solve_linear"}
+    helpers = {"run_offline", "run_rounds", "solve_linear"}
     assert {name for name in left_out if not name.startswith("_")} == helpers
 
 

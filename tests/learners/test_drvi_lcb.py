@@ -1,4 +1,4 @@
-"""DRVI-LCB and Figure 7.1's estimator against plain transcriptions of their formulas."""
+"""DRVI-LCB against plain transcriptions of its formulas."""
 
 import math
 
@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 from thesislib.learners.drvi_lcb import drvi_lcb
-from thesislib.learners.gambler_dual_lcb import gambler_dual_lcb
 from thesislib.models.balls import KL, TV, worst_cases
 
 SEEDS, RADII, CONSTANTS = st.integers(0, 2**32), st.sampled_from([0.01, 0.3, 5]), st.sampled_from([0, 1e-3, 0.03, 1])
@@ -127,29 +126,3 @@ def test_no_data_gives_zero():
 def test_bad_input_is_named(steps, options, message):
     with pytest.raises(ValueError, match=message):
         drvi_lcb(*random_data(0, steps), **{"sigma": 1, "c_b": 1, **options})
-
-
-@settings(max_examples=20, deadline=None)
-@given(SEEDS, RADII, st.sampled_from([0, 0.5, 50]))
-def test_gambler_estimator_agrees_with_one_solve_for_each_backup(seed, sigma, c):
-    H, goal, flips, ball = 3, 6, 8, KL(sigma)
-    heads = np.random.default_rng(seed).binomial(flips, 0.6, (2, H, goal + 1, goal // 2 + 1))
-    fit, v = gambler_dual_lcb(heads, flips, sigma=sigma, c=c), np.zeros(goal + 1)
-    for h in reversed(range(H)):
-        q, v[goal] = np.zeros((2, *heads.shape[2:])), 1
-        for sample, s, stake in np.ndindex(q.shape):
-            if 1 <= stake <= min(s, goal - s):
-                seen = np.array([heads[sample, h, s, stake], flips - heads[sample, h, s, stake]])
-                row = seen / flips, v[[s + stake, s - stake]]
-                b = min(H - h, c * ball.multiplier(*row) / math.sqrt(seen[seen > 0].min()))
-                q[sample, s, stake] = max(ball.worst_case(*row) - b, 0)
-        v = q[0].max(axis=1)
-        assert_allclose(fit.value[h], v, atol=1e-9)
-        assert_allclose(fit.q[h].clip(0), q[1], atol=1e-9)
-
-
-def test_gambler_estimator_refuses_counts_that_would_leave_its_table():
-    with pytest.raises(ValueError, match="from 0 to 8"):
-        gambler_dual_lcb(np.full((2, 1, 3, 2), 9), 8, sigma=1, c=0)
-    with pytest.raises(ValueError, match="above the limit"):
-        gambler_dual_lcb(np.zeros((2, 1, 3, 2)), 10**9, sigma=1, c=0)

@@ -1,1 +1,1 @@
-"""Instruments that the book's pages share. The library itself needs none of them."""
+"""What serves the experiments of the book's pages. The library itself needs none of it."""

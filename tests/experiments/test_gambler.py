@@ -1,9 +1,13 @@
+import math
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
-from thesislib.learners.gambler_lcb import gambler_lcb
+from thesislib.experiments.gambler import gambler_dual_lcb, gambler_lcb
 from thesislib.models.instances.gambler import gambler
 
 
@@ -48,3 +52,29 @@ def test_the_same_flips_replay_the_published_point_at_n_54():
 def test_bad_flips_are_named(heads, message):
     with pytest.raises(ValueError, match=message):
         gambler_lcb(heads, 10, c=0.05)
+
+
+@settings(max_examples=20, deadline=None)
+@given(st.integers(0, 2**32), st.sampled_from([0.01, 0.3, 5]), st.sampled_from([0, 0.5, 50]))
+def test_the_dual_estimator_agrees_with_one_solve_for_each_backup(seed, sigma, c):
+    H, goal, flips, ball = 3, 6, 8, tl.KL(sigma)
+    heads = np.random.default_rng(seed).binomial(flips, 0.6, (2, H, goal + 1, goal // 2 + 1))
+    fit, v = gambler_dual_lcb(heads, flips, sigma=sigma, c=c), np.zeros(goal + 1)
+    for h in reversed(range(H)):
+        q, v[goal] = np.zeros((2, *heads.shape[2:])), 1
+        for sample, s, stake in np.ndindex(q.shape):
+            if 1 <= stake <= min(s, goal - s):
+                seen = np.array([heads[sample, h, s, stake], flips - heads[sample, h, s, stake]])
+                row = seen / flips, v[[s + stake, s - stake]]
+                b = min(H - h, c * ball.multiplier(*row) / math.sqrt(seen[seen > 0].min()))
+                q[sample, s, stake] = max(ball.worst_case(*row) - b, 0)
+        v = q[0].max(axis=1)
+        assert_allclose(fit.value[h], v, atol=1e-9)
+        assert_allclose(fit.q[h].clip(0), q[1], atol=1e-9)
+
+
+def test_the_dual_estimator_refuses_counts_that_would_leave_its_table():
+    with pytest.raises(ValueError, match="from 0 to 8"):
+        gambler_dual_lcb(np.full((2, 1, 3, 2), 9), 8, sigma=1, c=0)
+    with pytest.raises(ValueError, match="above the limit"):
+        gambler_dual_lcb(np.zeros((2, 1, 3, 2)), 10**9, sigma=1, c=0)

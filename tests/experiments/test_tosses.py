@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from thesislib.evidence.tosses import chance_ever
+from thesislib.experiments.tosses import chance_ever
 
 
 @pytest.mark.parametrize("seed", range(10))

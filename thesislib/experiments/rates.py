@@ -8,7 +8,6 @@ import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
-from thesislib.evidence.order.terms import Expr
 from thesislib.models.arguments import Floats
 
 S, A, H, sigma, epsilon = sympy.symbols("S A H sigma varepsilon", positive=True)
@@ -22,7 +21,7 @@ CHI_SQUARE_LOWER_WIDE = S * A * sigma / epsilon**2 * sympy.Max(1, H**4 / (1 + si
 CHI_SQUARE_LOWER = CHI_SQUARE_LOWER_WIDE.subs(sigma, sympy.Max(sigma, 1 / H))
 
 
-def per_pair(rate: Expr, horizon: float, radii: ArrayLike) -> Floats:
+def per_pair(rate: sympy.Expr, horizon: float, radii: ArrayLike) -> Floats:
     """Return a rate in units of SA/epsilon**2 at each radius, with the shape of ``radii``.
 
     >>> per_pair(TV, horizon=100, radii=[0.001, 0.1])
