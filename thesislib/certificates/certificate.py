@@ -177,7 +177,7 @@ def certify(
     given = Inputs.checked(log, gamma, returns, horizon, delta, allowed, candidates, progress)
     log, objective, delta, states, mask = given.log, given.objective, given.delta, given.states, given.allowed
     S, A = len(log.states), len(log.actions)
-    visits = np.bincount(log.state * A + log.action, minlength=S * A).reshape(S, A)
+    visits = log.per_pair()
 
     warnings, seed = caveats.warnings(log, objective, order, mask), shuffle_seed(seed)
     derived = log.derived

@@ -137,9 +137,8 @@ def _title(candidate: CandidateEstimate) -> str:
 
 
 def _departures(log: Log, policy: Policy) -> list[Departure]:
-    S, A = len(log.states), len(log.actions)
-    counts = np.bincount(log.state * (A + 1) + log.action, minlength=S * (A + 1)).reshape(S, A + 1)
-    rows, chances = counts.sum(axis=1), policy.table(log)
+    counts, chances = log.per_pair(), policy.table(log)[:, :-1]
+    rows = counts.sum(axis=1)
     changed = np.rint((counts - rows[:, None] * chances).clip(0).sum(axis=1))
     return [
         Departure(

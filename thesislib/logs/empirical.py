@@ -58,7 +58,7 @@ class EmpiricalModel:
         self.starts = np.bincount(log.state[log.starts[:-1]], minlength=S)
         rows = telling_rows(log, self.steps)
         target = np.where(log.terminated, S, np.where(log.next_state == UNKNOWN, S + 1, log.next_state))
-        keys, reward = ((log.state.astype(np.int64) * A + log.action) * (S + 2) + target)[rows], log.reward[rows]
+        keys, reward = (log.pair * (S + 2) + target)[rows], log.reward[rows]
         kinds, self.count = np.unique(keys, return_counts=True)
         kind = np.searchsorted(kinds, keys)
         self.reward = np.bincount(kind, reward) / self.count

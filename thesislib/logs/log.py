@@ -86,6 +86,16 @@ class Log:
         """The number of steps in each episode."""
         return np.diff(self.starts)
 
+    @property
+    def pair(self) -> NDArray[np.int64]:
+        """Each row's state s and action a, as ``s*A + a``."""
+        return self.state.astype(np.int64) * len(self.actions) + self.action
+
+    def per_pair(self, weights: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Count the rows of each pair, or sum their ``weights``, ``(S, A)``."""
+        S, A = len(self.states), len(self.actions)
+        return np.bincount(self.pair, weights, S * A).reshape(S, A)
+
     @cached_property
     def open_rows(self) -> NDArray[np.int64]:
         """The last rows after which the episode went on, to a state that is not known."""
@@ -95,7 +105,7 @@ class Log:
     @cached_property
     def fingerprint(self) -> str:
         """A short name for the log's contents, whatever the order of its episodes."""
-        pairs = np.bincount(self.state.astype(np.int64) * len(self.actions) + self.action)
+        pairs = np.bincount(self.pair)
         rewards = self.reward.astype(np.float32).view(np.uint32).sum(dtype=np.uint64)
         return f"log-{zlib.crc32(np.append(pairs[pairs > 0], int(rewards)).astype('<i8').tobytes()):08x}"
 

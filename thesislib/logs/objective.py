@@ -91,8 +91,7 @@ def telling_rows(log: Log, horizon: int) -> Flags:
     at_horizon = log.starts[:-1][log.lengths >= horizon] + horizon - 1
     if len(at_horizon) and log.terminated[at_horizon].all():
         telling[at_horizon] = False
-        pairs = log.state.astype(np.int64) * len(log.actions) + log.action
-        telling |= np.bincount(pairs, telling)[pairs] == 0
+        telling |= log.per_pair(telling).ravel()[log.pair] == 0
     return telling
 
 
@@ -101,8 +100,7 @@ def time_limit(log: Log, objective: Objective) -> list[str]:
     length = log.lengths.max()
     last = log.starts[1:][log.lengths == length] - 1
     if len(last) >= ENOUGH_EPISODES and length != objective.horizon and log.terminated[last].all():
-        goes_on = np.zeros((len(log.states), len(log.actions)), dtype=bool)
-        goes_on[log.state[~log.terminated], log.action[~log.terminated]] = True
+        goes_on = log.per_pair(~log.terminated) > 0
         if goes_on[log.state[last], log.action[last]].sum() >= ENOUGH_EPISODES:
             return [
                 f"Every episode that reaches {length} steps is marked terminated there. If that is a time limit, the "

@@ -48,10 +48,6 @@ class Training:
         return cls(Log(states, actions, starts, *columns), allowed_table(allowed, states, actions), objective)
 
     @cached_property
-    def _pairs(self) -> Ints:
-        return self.log.state.astype(np.int64) * len(self.log.actions) + self.log.action
-
-    @cached_property
     def _weights(self) -> Floats:
         return telling_rows(self.log, self.objective.steps).astype(np.float64)
 
@@ -62,27 +58,26 @@ class Training:
         A row whose next state is not known is shared among those that its pair led to: to drop it would overstate the
         chance of a termination. If there are none, it counts as a termination.
         """
-        log, weights, S = self.log, self._weights, len(self.log.states)
+        log, pair, weights, S = self.log, self.log.pair, self._weights, len(self.log.states)
         targets = np.where(log.terminated | (log.next_state == UNKNOWN), S, log.next_state)
         if len(log.open_rows):
-            known = np.bincount(self._pairs, weights * (targets < S))
-            unknown = np.bincount(self._pairs[log.open_rows], weights[log.open_rows], len(known))
-            weights = np.where(targets < S, weights * (1 + unknown / np.maximum(known, 1))[self._pairs], weights)
-            weights[log.open_rows] *= known[self._pairs[log.open_rows]] == 0
-        counts = csr_array((weights, (self._pairs, targets)), shape=(self.allowed.size, S + 1))
+            known = np.bincount(pair, weights * (targets < S))
+            unknown = np.bincount(pair[log.open_rows], weights[log.open_rows], len(known))
+            weights = np.where(targets < S, weights * (1 + unknown / np.maximum(known, 1))[pair], weights)
+            weights[log.open_rows] *= known[pair[log.open_rows]] == 0
+        counts = csr_array((weights, (pair, targets)), shape=(self.allowed.size, S + 1))
         counts.eliminate_zeros()
         return counts
 
     @cached_property
     def visits(self) -> Floats:
         """The number of rows of each pair, ``(S, A)``."""
-        return np.asarray(np.bincount(self._pairs, self._weights, self.allowed.size), float).reshape(self.allowed.shape)
+        return self.log.per_pair(self._weights)
 
     @cached_property
     def rewards(self) -> Floats:
         """The mean reward of each pair, ``(S, A)``, or 0 if it has no rows."""
-        sums = np.bincount(self._pairs, self._weights * self.log.reward, self.allowed.size)
-        return sums.reshape(self.allowed.shape) / np.maximum(self.visits, 1)
+        return np.asarray(self.log.per_pair(self._weights * self.log.reward) / np.maximum(self.visits, 1))
 
     @cached_property
     def usual_steps(self) -> Ints:
