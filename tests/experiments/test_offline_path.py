@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
-from thesislib.experiments.offline_path import OfflinePath
+from thesislib.experiments.paths import OfflinePath
 from thesislib.models.instances.generic import random_episodic, reshuffle
 
 
@@ -13,16 +13,18 @@ from thesislib.models.instances.generic import random_episodic, reshuffle
 def test_each_summary_is_its_sum_written_out(K, H, seed):
     mdp = random_episodic(H, seed=seed)
     path = OfflinePath(tl.lcb_q, mdp, [[0.8, 0.2]] * 3, K, c_b=0.01, seed=seed)
-    penalty = 0.01 * path.iota * np.sqrt(H**3 / (path.visited(path.N) + 1))
-    assert_allclose(path.average(path.data.rewards + path.sampled(path.V) - penalty), path.history.q, atol=1e-12)
+    penalty = 0.01 * path.iota * np.sqrt(H**3 / (path.before(path.N) + 1))
+    assert_allclose(
+        path.average(path.data.rewards + path.seen(path.ahead(path.V)) - penalty), path.history.q, atol=1e-12
+    )
 
     means = np.einsum("hsat,kht->khsa", mdp.P, path.V[:, 1:])
-    assert_allclose(path.expected(path.V), path.visited(means), atol=1e-12)
+    assert_allclose(path.mean(path.ahead(path.V)), path.before(means), atol=1e-12)
     missing = np.broadcast_to((path.best.value - path.V)[:, :-1, :, None], path.N.shape)
     by_hand = [sum((missing[k, h] * path.d_star[h]).sum() for k in range(K)) for h in range(H)]
     assert_allclose(path.total(missing), by_hand)
     assert_allclose(path.shortfall, [*by_hand, 0])
-    optimal = path.average(path.data.rewards + path.expected(path.V)) + path.inherited
+    optimal = path.average(path.data.rewards + path.mean(path.ahead(path.V))) + path.inherited
     assert_allclose(optimal, np.where(path.N > 0, path.best.q, 0), atol=1e-12)
     ratio = np.divide(path.d_star, path.d_mu, out=np.zeros_like(path.d_mu), where=path.d_mu > 0)
     assert_allclose(path.reweighted(path.data.rewards), (path.N[-1] * ratio * path.r).sum(axis=(1, 2)))
