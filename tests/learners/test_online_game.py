@@ -89,3 +89,9 @@ def test_memory_does_not_grow_with_the_episodes():
 def test_bad_input_is_named(change, message):
     with pytest.raises(ValueError, match=message):
         tl.cb_q_advantage(**dict(mdp=two_state_chain(2, 0.1), episodes=10, c_b=1) | change)
+
+
+@pytest.mark.parametrize("marks", [[5, 5], [3, 2], [-1], [11], [1.5], [np.nan], [[1]], "all", 3])
+def test_bad_checkpoints_are_named(marks):
+    with pytest.raises(ValueError, match="checkpoints"):
+        tl.cb_q_advantage(two_state_chain(2, 0.1), episodes=10, c_b=1, checkpoints=marks)

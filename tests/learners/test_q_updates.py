@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thesislib.learners.q_run import checked_checkpoints, log_term
+from thesislib.learners.q_run import log_term
 from thesislib.learners.q_updates import (
     ADVANTAGE_FIELDS,
     advantage_bonus,
@@ -45,9 +45,3 @@ def test_a_constant_sample_never_gives_a_negative_variance(x):
     for n in range(1, 50):
         mean, variance = update_moments(mean, variance, x, 1 / n)
         assert variance == 0
-
-
-@pytest.mark.parametrize("marks", [[5, 5], [3, 2], [-1], [11], [1.5], [math.nan], [[1]], "all", 3])
-def test_bad_checkpoints_are_named(marks):
-    with pytest.raises(ValueError, match="checkpoints"):
-        checked_checkpoints(marks, 10)

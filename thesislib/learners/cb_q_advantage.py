@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
+from thesislib.learners.bonuses import Own, Rule, compile_own, own_bonus
 from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move
-from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
 from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import (
     ADVANTAGE_FIELDS,
@@ -113,5 +113,4 @@ def cb_q_advantage(
     else:
         player.states["settled"] = True
     own = compile_own("bonus", bonus, player.c_b, player.iota)
-    settings = player.pairs, player.states, player.c_b, player.iota, own
-    return player.play(lambda game: play_cb_q_advantage(game, *settings), seed, checkpoints, record)
+    return player.play(play_cb_q_advantage, seed, checkpoints, record, own)

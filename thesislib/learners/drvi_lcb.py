@@ -37,24 +37,18 @@ def drvi_lcb(
 ) -> PenalisedEstimate:
     """Learn a pessimistic robust value and its greedy policy: Algorithm 13 or, with ``gamma``, Algorithm 14.
 
-    Ties go to the lowest action. If ``.vacuous`` is true, the penalty has outweighed the rewards and the policy says
-    nothing about the data; ``.penalty`` shows by how much. Theorem 14 is about counts from ``subsample_episodes``.
+    The result is read as that of `vi_lcb`. Theorem 14 is about counts from ``subsample_episodes``.
 
     Parameters
     ----------
-    counts
-        Transitions seen: ``(H, S, A, S)`` or SciPy sparse ``(H*S*A, S)``; with ``gamma``, ``(S, A, S)`` or sparse
-        ``(S*A, S)``. Time for each sweep and memory are in proportion to the pairs and the nonzero counts.
-    r
-        The known rewards, in [0, 1]: ``(H, S, A)`` or ``(S, A)``. Sparse counts for H steps need the former.
+    counts, r, delta, allowed
+        As in `vi_lcb`.
     ball, sigma
         A ``KL`` ball, as in ``drvi``, or only its radius. The penalty divides by the radius, so it must be positive.
     c_b
         The constant in the penalty (7.14) or (7.32). The thesis gives no value; the book proves that 4 is enough
         after the burn-in, but far smaller ones may give better policies. With 0, Algorithm 13 is plain robust value
         iteration on the visited pairs, while Algorithm 14 keeps two terms of order 1/(sigma N).
-    delta
-        The failure probability inside the penalty's logarithm.
     episodes
         The number K of episodes behind the counts, before any subsampling. Algorithm 13 needs it for that logarithm.
     gamma
@@ -62,8 +56,6 @@ def drvi_lcb(
     iterations
         The number of sweeps of Algorithm 14. By default it is that of Theorem 16's proof,
         log(sigma N / (1 - gamma)) / log(1 / gamma) rounded up, which ends within 1/(sigma N) of the fixed point.
-    allowed
-        ``(S, A)`` booleans. Any other pair has Q = ``-inf`` and is never chosen.
 
     Examples
     --------

@@ -26,10 +26,6 @@ class PessimisticEstimate(Estimate):
 
 
 def greedy_among(allowed: Flags, q: Floats) -> tuple[Floats, Ints]:
-    """Return ``q`` with -inf outside the ``allowed`` pairs ``(S, A)``, and its greedy policy.
-
-    >>> greedy_among(np.array([[False, True]]), np.zeros((1, 2)))
-    (array([[-inf,   0.]]), array([1]))
-    """
+    """Return ``q`` with -inf outside the ``allowed`` pairs ``(S, A)``, and its greedy policy."""
     q = q if allowed.all() else np.where(allowed, q, -np.inf)
     return q, q.argmax(axis=-1)

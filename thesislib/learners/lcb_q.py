@@ -3,8 +3,8 @@
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
+from thesislib.learners.bonuses import Own, Rule, own_bonus
 from thesislib.learners.offline_runs import Batch, OfflineRun, run_offline
-from thesislib.learners.own_bonus import Own, Rule, own_bonus
 from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import blend, hoeffding_bonus, learning_rate
 from thesislib.models.episodes import Episodes

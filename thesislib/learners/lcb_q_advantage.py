@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
+from thesislib.learners.bonuses import Own, Rule, own_bonus
 from thesislib.learners.offline_runs import Batch, OfflineRun, run_offline
-from thesislib.learners.own_bonus import Own, Rule, own_bonus
 from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import (
     ADVANTAGE_FIELDS,
@@ -45,13 +45,11 @@ def lcb_q_advantage(
 
     Parameters
     ----------
-    data
-        Episodes with rewards in [0, 1].
+    data, checkpoints
+        As in `lcb_q`.
     c_b, delta
         The scale of the penalties, and the probability of failure. A small ``c_b``, such as 0.3, can give a true bound
         on little data and a false one on more, as the lower-order penalties fade.
-    checkpoints
-        Increasing numbers of episodes, from 0 to K, after which to keep a copy of the tables in ``.history``.
     penalty
         Your own function of ``(n, h, H, iota)``, in place of sqrt(H^3 iota^2 / n) in ``q_lcb``.
     reference

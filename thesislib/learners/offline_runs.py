@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from thesislib.learners.bonuses import Rule, compile_own
 from thesislib.learners.estimate import PessimisticEstimate
-from thesislib.learners.own_bonus import Rule, compile_own
 from thesislib.learners.q_run import Checkpoints, Fields, Run, Tables
 from thesislib.models.arguments import Floats, Ints, check_floats
 from thesislib.models.episodes import Episodes

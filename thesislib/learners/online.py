@@ -7,8 +7,7 @@ A learner is one compiled loop. It calls `first_state` and `move` on a `Game`, a
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -92,23 +91,6 @@ def choose_greedily(pairs: Records, states: Records, h: int, s: int) -> float:
     return largest  # type: ignore[no-any-return]
 
 
-@kernel(error_model="numpy")
-def simplified_bonus(n: int, steps_left: int, c_b: float) -> float:
-    """Return min(c_b / sqrt(n) + steps_left / n, steps_left): the bonus of rlberry's learners. It has no guarantee.
-
-    >>> simplified_bonus(16, 4, 2.0)
-    0.75
-    """
-    return min(c_b * sqrt(1 / n) + steps_left / n, steps_left)
-
-
-def is_simplified(bonus: object) -> bool:
-    """Check a baseline's ``bonus`` argument, and say whether it asks for `simplified_bonus`."""
-    if bonus not in ("printed", "simplified"):
-        raise ValueError(f"bonus must be 'printed' or 'simplified', not {bonus!r}")
-    return bonus == "simplified"
-
-
 class Player(Tables):
     """A learner's tables, and the means to play its episodes."""
 
@@ -117,7 +99,8 @@ class Player(Tables):
     ) -> None:
         shape = _checked_horizon(mdp), mdp.n_states, mdp.n_actions
         super().__init__(shape, check_int("episodes", episodes), c_b, delta, pair_fields, state_fields)
-        self.mdp, self.steps_left = mdp, np.arange(self.H, -1, -1.0)[:, None]
+        self.mdp, self.steps_left = mdp, np.arange(self.H, 0, -1.0)[:, None]
+        self.memory = self.size  # a learner adds what it holds outside its tables
 
     def start_at(self, value: float | Floats) -> None:
         """Set q and the value at the H steps to one number, or to a column ``(H, 1)``. A barred action gets -inf."""
@@ -126,14 +109,9 @@ class Player(Tables):
         self.states["action"][:-1] = self.pairs["q"].argmax(axis=2)
 
     def play(
-        self,
-        loop: Callable[[Game], None],
-        seed: Seed,
-        checkpoints: ArrayLike | None,
-        record: bool,
-        other_memory: int = 0,
+        self, loop: Callable[..., None], seed: Seed, checkpoints: ArrayLike | None, record: bool, *options: Any
     ) -> OnlineRun:
-        """Run ``loop`` on one block of episodes after another, and gather the results."""
+        """Run ``loop(game, pairs, states, c_b, iota, *options)`` on one block of episodes after another."""
         mdp, H, S, A, K = self.mdp, self.H, self.S, self.A, self.K
         rng, watched = check_seed(seed), self.watch(checkpoints)
         if record:
@@ -147,13 +125,14 @@ class Player(Tables):
             size = min(block, K - done)
             rows = slice(done, done + size) if record else slice(size)
             rng.random(out=uniforms[:size])
-            loop(Game(*model, uniforms[:size], states[rows], actions[rows], watched))
+            game = Game(*model, uniforms[:size], states[rows], actions[rows], watched)
+            loop(game, self.pairs, self.states, self.c_b, self.iota, *options)
 
         played = None
         if record:
             earned = rewards[np.arange(H), states[:, :-1], actions]
             played = Episodes(states, actions, earned, n_states=S, n_actions=A)
-        return OnlineRun(*self.outcome(watched), played, self.size + other_memory, mdp)
+        return OnlineRun(*self.outcome(watched), played, self.memory, mdp)
 
 
 def _checked_horizon(mdp: MDP) -> int:

@@ -15,12 +15,7 @@ class PenalisedEstimate(PessimisticEstimate):
 
 
 def check_discount(model: EmpiricalModel, gamma: float | None, iterations: int | None) -> float | None:
-    """Return ``gamma``, which counts ``(S, A, S)`` need and counts ``(H, S, A, S)`` must not have.
-
-    >>> from thesislib.models.counts import empirical_model
-    >>> check_discount(empirical_model([[[3]]], [[1]]), 0.9, iterations=None)
-    0.9
-    """
+    """Return ``gamma``, which counts ``(S, A, S)`` need and counts ``(H, S, A, S)`` must not have."""
     if gamma is None:
         if model.r.ndim == 2:
             raise ValueError("these counts have no steps: give gamma, or counts and r with a first axis of length H")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from thesislib.compiled import kernel
 from thesislib.learners.estimate import Estimate
-from thesislib.models.arguments import Floats, Ints, check_number
+from thesislib.models.arguments import Floats, Ints, check_indices, check_number, require
 
 MAX_BYTES = 2**32
 """The most memory that a learner's tables, its model, its checkpoints or its recorded episodes may take."""
@@ -90,7 +90,10 @@ class Tables:
 
     def watch(self, checkpoints: ArrayLike | None) -> Checkpoints:
         """Make room for the history. Call this once the tables have their starting values."""
-        marks = checked_checkpoints(checkpoints, self.K)
+        if np.isscalar(checkpoints):
+            raise ValueError(f"checkpoints must be a list of episode numbers, not {checkpoints!r}")
+        marks = check_indices("checkpoints", [self.K] if checkpoints is None else checkpoints, self.K + 1, (None,))
+        require("checkpoints", marks, np.diff(marks, prepend=-1) > 0, "above the checkpoint before it")
         check_memory(f"{len(marks)} checkpoints", len(marks) * self.size)
         kept = np.empty((len(marks), self.size))
         kept[marks == 0] = self._numbers
@@ -111,11 +114,7 @@ class Tables:
 
 
 def log_term(S: int, A: int, H: int, K: int, delta: float) -> float:
-    """Return iota = log(S A T / delta) with T = K H, after checking that delta lies in (0, 1).
-
-    >>> round(log_term(2, 2, 5, 50, 0.1), 3)
-    9.21
-    """
+    """Return iota = log(S A T / delta) with T = K H, after checking that delta lies in (0, 1)."""
     return math.log(S * A * H * K) - math.log(check_number("delta", delta, 0, 1, ends="()"))
 
 
@@ -123,19 +122,3 @@ def check_memory(what: str, numbers: int) -> None:
     """Refuse to store more than `MAX_BYTES`."""
     if 8 * numbers > MAX_BYTES:
         raise ValueError(f"{what} would take {numbers / 2**27:.3g} GiB, above the limit of {MAX_BYTES / 2**30:g} GiB")
-
-
-def checked_checkpoints(checkpoints: ArrayLike | None, K: int) -> Ints:
-    """Return increasing numbers of finished episodes between 0 and K, as an array (C,). None stands for [K].
-
-    >>> checked_checkpoints([1, 1e2], 100).tolist()
-    [1, 100]
-    """
-    marks = np.asarray([K] if checkpoints is None else checkpoints)
-    if marks.ndim != 1 or marks.dtype.kind not in "iuf":
-        raise ValueError(f"checkpoints must be a list of episode numbers, not {checkpoints!r}")
-    for i in np.flatnonzero((marks != np.floor(marks)) | (marks < 0) | (marks > K))[:1]:
-        raise ValueError(f"checkpoints[{i}] = {marks[i]} is not a whole number of episodes between 0 and {K}")
-    for i in np.flatnonzero(marks[1:] <= marks[:-1])[:1]:
-        raise ValueError(f"checkpoints must increase, but checkpoints[{i + 1}] = {marks[i + 1]} follows {marks[i]}")
-    return marks.astype(np.int64)

@@ -23,11 +23,7 @@ ADVANTAGE_FIELDS = [
 
 @kernel(error_model="numpy")
 def learning_rate(n: int, H: int) -> float:
-    """Return the step size (H + 1) / (H + n) of the n-th visit, thesis (3.11).
-
-    >>> learning_rate(1, 3), learning_rate(5, 3)
-    (1.0, 0.5)
-    """
+    """Return the step size (H + 1) / (H + n) of the n-th visit, thesis (3.11)."""
     return (H + 1) / (H + n)
 
 
@@ -43,11 +39,7 @@ def blend(old: float, target: float, eta: float) -> float:
 
 @kernel(error_model="numpy")
 def hoeffding_bonus(n: int, H: int, c_b: float, log_factor: float) -> float:
-    """Return c_b sqrt(H^3 log_factor / n). The factor is iota in Algorithm 2, and iota^2 in Algorithms 4 and 6.
-
-    >>> hoeffding_bonus(8, 2, 0.5, 9.0)
-    1.5
-    """
+    """Return c_b sqrt(H^3 log_factor / n). The factor is iota in Algorithm 2, and iota^2 in Algorithms 4 and 6."""
     return c_b * sqrt(float(H) ** 3 * log_factor / n)
 
 
@@ -104,9 +96,5 @@ def advantage_bonus(pair: Any, reference: float, advantage: float, n: int, H: in
 
 @kernel
 def three_quarter_power(n: float) -> float:
-    """Return n^(3/4), for the lower-order bonuses. Two roots are several times faster than a general power.
-
-    >>> three_quarter_power(16.0)
-    8.0
-    """
+    """Return n^(3/4), for the lower-order bonuses. Two roots are several times faster than a general power."""
     return sqrt(n * sqrt(n))

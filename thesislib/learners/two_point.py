@@ -23,8 +23,6 @@ def best_test_error(n: int, p: float, q: float) -> float:
     The likelihood ratio increases with X - Y, so the best test picks the coin with more successes and breaks ties at
     random. The result is within 1e-13 of the truth, and its cost does not grow with n.
 
-    Examples
-    --------
     >>> round(best_test_error(1, 0.75, 0.5), 12)
     0.375
     """
@@ -49,8 +47,6 @@ def best_test_error(n: int, p: float, q: float) -> float:
 def samples_needed(p: float, q: float, error: float = 1 / 8) -> int:
     """Return the least n at which some test errs with probability at most ``error``, whichever coin is better.
 
-    Examples
-    --------
     >>> samples_needed(0.6, 0.5)
     66
     """
@@ -63,8 +59,6 @@ def plug_in_error(n: int, p: float, q: float, floor: float = 0.0) -> float:
     This is converged DRVI (Algorithm 12) on the instance (D.106) whose better action is listed last. ``floor`` is the
     largest success rate that the adversary can push to zero: all rates up to it look alike. The cost grows as sqrt(n).
 
-    Examples
-    --------
     >>> round(plug_in_error(1, 0.75, 0.5), 12)
     0.625
     """
@@ -83,8 +77,6 @@ def plug_in_samples(p: float, q: float, floor: float = 0.0, error: float = 1 / 8
 
     That error is a sawtooth in n when ``floor`` is positive, so it may cross the level again close by.
 
-    Examples
-    --------
     >>> plug_in_samples(0.6, 0.5)
     75
     """
@@ -98,8 +90,6 @@ def likely_rows(n: int, p: float) -> tuple[Floats, Floats]:
 
     Those left out have a total probability below 1e-16, so a sum over the rows is an exact expectation.
 
-    Examples
-    --------
     >>> rows, chances = likely_rows(2, 0.5)
     >>> rows[:, 1], chances.round(12)
     (array([0. , 0.5, 1. ]), array([0.25, 0.5 , 0.25]))

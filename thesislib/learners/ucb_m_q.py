@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move, simplified_bonus
-from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
+from thesislib.learners.bonuses import Own, Rule, compile_own, own_bonus, simplified_bonus
+from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move
 from thesislib.learners.q_run import Records, check_memory, end_episode
 from thesislib.learners.q_updates import blend
 from thesislib.models.arguments import Floats, Seed
@@ -14,7 +14,7 @@ from thesislib.models.mdp import MDP
 
 @kernel(error_model="numpy", _nrt=False)
 def play_momentum(
-    game: Game, pairs: Records, states: Records, past_values: Floats, c_b: float, own: Own | None
+    game: Game, pairs: Records, states: Records, c_b: float, iota: float, past_values: Floats, own: Own | None
 ) -> None:
     """Play a block of episodes by UCB-M-Q. ``past_values[h, s, a]`` averages the value vectors that Q was built on."""
     H, S, _ = pairs.shape
@@ -59,9 +59,9 @@ def ucb_m_q(
     [1, 0]
     """
     player = Player(mdp, episodes, c_b, delta, [("estimate", np.float64)], [])
-    player.start_at(player.steps_left[:-1])
+    player.start_at(player.steps_left)
     check_memory("UCB-M-Q's value vectors", player.pairs.size * mdp.n_states)
-    past_values = np.repeat(player.steps_left[:-1], player.pairs[0].size * mdp.n_states)
+    past_values = np.full((*player.pairs.shape, player.S), player.steps_left[..., None, None])
+    player.memory += past_values.size
     own = compile_own("bonus", bonus, player.c_b, player.iota)
-    settings = player.pairs, player.states, past_values.reshape(*player.pairs.shape, -1), player.c_b, own
-    return player.play(lambda game: play_momentum(game, *settings), seed, checkpoints, record, past_values.size)
+    return player.play(play_momentum, seed, checkpoints, record, past_values, own)

@@ -10,17 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.online import (
-    Game,
-    OnlineRun,
-    Player,
-    choose_greedily,
-    first_state,
-    is_simplified,
-    move,
-    simplified_bonus,
-)
-from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
+from thesislib.learners.bonuses import Own, Rule, compile_own, is_simplified, own_bonus, simplified_bonus
+from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move
 from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.q_updates import blend, hoeffding_bonus, learning_rate, telescoping_bonus, update_moments
 from thesislib.models.arguments import Seed
@@ -100,10 +91,9 @@ def ucb_q_hoeffding(
     """
     rule, simplified = (bonus, False) if callable(bonus) else (None, is_simplified(bonus))
     player = Player(mdp, episodes, c_b, delta, [], [])
-    player.start_at(player.steps_left[:-1] if simplified else player.H)
+    player.start_at(player.steps_left if simplified else player.H)
     own = compile_own("bonus", rule, player.c_b, player.iota)
-    settings = player.pairs, player.states, player.c_b, player.iota, simplified, own
-    return player.play(lambda game: play_hoeffding(game, *settings), seed, checkpoints, record)
+    return player.play(play_hoeffding, seed, checkpoints, record, simplified, own)
 
 
 def ucb_q_bernstein(
@@ -130,5 +120,4 @@ def ucb_q_bernstein(
     player = Player(mdp, episodes, c_b, delta, [(name, np.float64) for name in ("mean", "variance", "width")], [])
     player.start_at(player.H)
     own = compile_own("bonus", bonus, player.c_b, player.iota, variance=True)
-    settings = player.pairs, player.states, player.c_b, player.iota, own
-    return player.play(lambda game: play_bernstein(game, *settings), seed, checkpoints, record)
+    return player.play(play_bernstein, seed, checkpoints, record, own)

@@ -7,16 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
-from thesislib.learners.online import (
-    Game,
-    OnlineRun,
-    Player,
-    choose_greedily,
-    first_state,
-    is_simplified,
-    move,
-    simplified_bonus,
-)
+from thesislib.learners.bonuses import is_simplified, simplified_bonus
+from thesislib.learners.online import Game, OnlineRun, Player, choose_greedily, first_state, move
 from thesislib.learners.q_run import Records, end_episode
 from thesislib.learners.ucb_vi_model import MODEL_FIELDS, Model, add_up_afresh, empty_model, observe
 from thesislib.models.arguments import Seed
@@ -29,10 +21,11 @@ STATE_FIELDS = [("arrivals", np.int64), ("value_error", np.float64)]
 
 @kernel(error_model="numpy", _nrt=False)
 def play_ucb_vi(
-    game: Game, pairs: Records, states: Records, model: Model, c_b: float, L: float, simplified: bool
+    game: Game, pairs: Records, states: Records, c_b: float, iota: float, model: Model, simplified: bool
 ) -> None:
     """Play a block of episodes by UCB-VI: act greedily and count, then plan backwards."""
     H, S, A = pairs.shape
+    L = iota + log(5)
     error_scale = value_error_scale(H, S, A, L)
     for k in range(len(game.uniforms)):
         s = first_state(game, k)
@@ -103,11 +96,7 @@ def unvisited_q(states: Records, h: int) -> float:
 
 @kernel
 def value_error_scale(H: int, S: int, A: int, L: float) -> float:
-    """Return 100^2 H^3 S^2 A L^2. Over a state's arrivals, it bounds the squared error of that state's value.
-
-    >>> value_error_scale(2, 3, 5, 0.5)
-    900000.0
-    """
+    """Return 100^2 H^3 S^2 A L^2. Over a state's arrivals, it bounds the squared error of that state's value."""
     return 1e4 * float(H) ** 3 * S * S * A * L * L
 
 
@@ -144,6 +133,5 @@ def ucb_vi(
     player.start_at(player.H)
     player.states["value_error"] = player.H**2
     player.pairs["reward"] = np.where(mdp.allowed, 0, -np.inf)
-    settings = player.pairs, player.states, model, player.c_b, player.iota + log(5), simplified
-    memory = 2 * model.seen.size + model.totals.size
-    return player.play(lambda game: play_ucb_vi(game, *settings), seed, checkpoints, record, memory)
+    player.memory += 2 * model.seen.size + model.totals.size
+    return player.play(play_ucb_vi, seed, checkpoints, record, model, simplified)

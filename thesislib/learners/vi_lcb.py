@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
+from thesislib.learners.bonuses import Own, Rule, compile_own, own_bonus
 from thesislib.learners.estimate import greedy_among
-from thesislib.learners.own_bonus import Own, Rule, compile_own, own_bonus
 from thesislib.learners.penalised import PenalisedEstimate, check_discount
 from thesislib.models.arguments import Floats, check_int, check_number
 from thesislib.models.counts import EmpiricalModel, empirical_model
@@ -35,7 +35,8 @@ def vi_lcb(
     """Learn a pessimistic value and its greedy policy: Algorithm 9 or, with ``gamma``, Algorithm 11.
 
     Ties go to the lowest action. If ``.vacuous`` is true, the penalty has outweighed the rewards and the policy says
-    nothing about the data. For Algorithms 10 and 15, pass counts from ``thesislib.learners.subsampling``.
+    nothing about the data; ``.penalty`` shows by how much. For Algorithms 10 and 15, pass counts from
+    ``thesislib.learners.subsampling``.
 
     Parameters
     ----------

@@ -1,6 +1,6 @@
-"""A reader's own bonus or penalty, compiled so that a learner's kernel can call it.
+"""The bonuses that a learner takes in place of its printed one: rlberry's, or a reader's own function.
 
-A kernel receives the function's address, so one compiled kernel serves every such function.
+A kernel receives that function's address, so one compiled kernel serves every such function.
 """
 
 import inspect
@@ -15,6 +15,23 @@ from numba.core.errors import NumbaError
 from thesislib.compiled import kernel
 
 Rule = Callable[..., float]
+
+
+@kernel(error_model="numpy")
+def simplified_bonus(n: int, steps_left: int, c_b: float) -> float:
+    """Return min(c_b / sqrt(n) + steps_left / n, steps_left): the bonus of rlberry's learners. It has no guarantee.
+
+    >>> simplified_bonus(16, 4, 2.0)
+    0.75
+    """
+    return min(c_b * math.sqrt(1 / n) + steps_left / n, steps_left)
+
+
+def is_simplified(bonus: object) -> bool:
+    """Check a baseline's ``bonus`` argument, and say whether it asks for `simplified_bonus`."""
+    if bonus not in ("printed", "simplified"):
+        raise ValueError(f"bonus must be 'printed' or 'simplified', not {bonus!r}")
+    return bonus == "simplified"
 
 
 class Own(NamedTuple):
@@ -38,20 +55,17 @@ def compile_own(name: str, rule: Rule | None, c_b: float, iota: float, variance:
     """Compile the argument ``name``: a function of (n, h, H, iota), and then of the ``variance`` if a learner has one.
 
     A plain function is compiled on each call, since machine code freezes the variables that it reads.
-
-    >>> own_bonus(compile_own("bonus", lambda n, h, H, iota: (H - h) / n, c_b=0.5, iota=1.0), 4, 1, 3)
-    0.25
     """
     if rule is None:
         return None
-    arguments = ["n", "h", "H", "iota"] + ["variance"] * variance
+    arguments = ["n", "h", "H", "iota", "variance"] if variance else ["n", "h", "H", "iota"]
     plain = getattr(rule, "py_func", rule)
     if not inspect.isfunction(plain) or len(inspect.signature(plain).parameters) != len(arguments):
         raise ValueError(f"{name} must be a function of ({', '.join(arguments)}), not {rule!r}")
     if rule is plain:
         rule = numba.njit(error_model="numpy", boundscheck=True)(rule)
     try:
-        return Own(_by_address(rule, variance), c_b, iota)
+        return Own(_by_address(rule, len(arguments)), c_b, iota)
     except NumbaError as error:
         raise ValueError(
             f"numba cannot compile {name}: it must return a number, and call only math, numpy and compiled functions"
@@ -59,9 +73,7 @@ def compile_own(name: str, rule: Rule | None, c_b: float, iota: float, variance:
 
 
 @lru_cache
-def _by_address(rule: Rule, takes_variance: bool) -> Any:
-    count = 4 + takes_variance
-
+def _by_address(rule: Rule, count: int) -> Any:
     @numba.cfunc("float64(float64, int64, float64, float64, float64)")  # type: ignore[untyped-decorator]
     def guarded(n: float, h: int, H: float, iota: float, variance: float) -> float:
         try:
