@@ -1,8 +1,10 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import threading
 from functools import partial
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -84,6 +86,7 @@ EDITS = {
     "partial": "from functools import partial\nrun = partial(lambda c, rng: c, @)",
     "method": "class C:\n def go(self, rng): return @\nrun = C().go",
     "base class": "class B:\n c = property(lambda self: @)\nclass C(B): pass\ndef run(rng): return C().c",
+    "metaclass": "class M(type):\n c = @\nclass C(metaclass=M): pass\ndef run(rng): return C.c",
     "dataclass": "import dataclasses as d\nC = d.make_dataclass('C', [('c', int, @)])\ndef run(rng): return C().c",
     "named tuple": "from collections import namedtuple\nc = namedtuple('C', 'x')(@)\ndef run(rng): return c.x",
     "enum": "import enum\nclass C(enum.Enum):\n x = @\ndef run(rng): return C.x.value",
@@ -102,6 +105,32 @@ def test_an_edit_is_never_served_stale_and_undoing_it_finds_the_old_results(sour
         exec(compile("\n" * blank_lines + source.replace("@", str(value)), f"cell {blank_lines}", "exec"), cell)
         assert sweep(cell["run"], [{}], cache=tmp_path) == value
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def swept_in_a_new_process(folder, source):
+    """Return what a script prints when it sweeps ``run``. To it, ``folder`` holds the user's site-packages."""
+    script = f"from thesislib.evidence import sweep\n{source}\nprint(sweep(run, [{{}}], cache='cache').item())"
+    environment = os.environ | {"PYTHONUSERBASE": str(folder)}
+    return int(subprocess.check_output([sys.executable, "-B", "-c", script], cwd=folder, env=environment))
+
+
+def test_an_edit_to_a_submodule_that_is_not_yet_imported_is_noticed(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "__init__.py").touch()
+    for value in (1, 2):
+        (tmp_path / "mine" / "part.py").write_text(f"c = {value}")
+        assert swept_in_a_new_process(tmp_path, "def run(rng):\n from mine import part\n return part.c") == value
+
+
+def test_a_new_release_of_a_library_without_a_version_attribute_is_noticed(tmp_path):
+    installed = Path(sysconfig.get_path("purelib", sysconfig.get_preferred_scheme("user"), {"userbase": tmp_path}))
+    (info := installed / "gadget.dist-info").mkdir(parents=True)
+    (info / "top_level.txt").write_text("gadget")
+    source = f"import sys; sys.path.append({str(installed)!r}); import gadget; run = lambda rng: gadget.c"
+    for release in (1, 2):
+        (installed / "gadget.py").write_text(f"c = {release}")
+        (info / "METADATA").write_text(f"Name: gadget\nVersion: {release}")
+        assert swept_in_a_new_process(tmp_path, source) == release
 
 
 def test_using_a_model_leaves_its_fingerprint_alone():

@@ -9,18 +9,20 @@ Dask's token, survives no such edit, and misses one in a module that the user im
 import copy
 import dis
 import hashlib
-import importlib
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from importlib import metadata
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
+
+Seen = dict[int, tuple[int, Any]]  # by id: the place of code that is described already, and the code
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # An editable install changes without a new version number. It is read at import, to match the code that is loaded.
@@ -34,25 +36,17 @@ _BOOKKEEPING = {
     *("__builtins__", "__cached__", "__file__", "__loader__", "__path__", "__spec__", "__warningregistry__"),
     *("__dict__", "__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"),
 }
+_distributions = cache(metadata.packages_distributions)
 _MEMOISED = type(cache(len))
 _IMMUTABLE_TYPE = 1 << 8  # CPython's flag for a class written in C
 
 
-def fingerprint(value: Any) -> str:
-    """Return a hexadecimal digest of ``value``. It raises, as pickle does, on what cannot be pickled.
-
-    >>> def scaled(c):
-    ...     return lambda x: c * x
-    >>> fingerprint(scaled(2)) == fingerprint(scaled(2)), fingerprint(scaled(2)) == fingerprint(scaled(3))
-    (True, False)
-    """
-    return _digest(value, {})
-
-
-def _digest(value: Any, seen: dict[int, tuple[int, Any]]) -> str:
+def fingerprint(value: Any, seen: Seen | None = None) -> str:
+    """Return a hexadecimal digest of ``value``. It raises, as pickle does, on what cannot be pickled."""
     digest = hashlib.sha256()
     pickler = _Describer(SimpleNamespace(write=digest.update), protocol=5)
-    pickler.seen, pickler.fast = seen, True  # no memo, as it would tell equal values from identical ones
+    pickler.seen = dict(seen or {})
+    pickler.fast = True  # no memo, as it would tell equal values from identical ones
     pickler.dump(value)
     return digest.hexdigest()
 
@@ -60,7 +54,7 @@ def _digest(value: Any, seen: dict[int, tuple[int, Any]]) -> str:
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
     """A pickler that writes a description in place of code, and of whatever has no fixed order."""
 
-    seen: dict[int, tuple[int, Any]]
+    seen: Seen
 
     def persistent_id(self, value: Any) -> Any:
         if type(value) in (str, int, float, tuple, list, dict):
@@ -77,7 +71,7 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
             signature = value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount, value.co_flags
             return value.co_code, value.co_exceptiontable, value.co_consts, names, signature
         if type(value) in (set, frozenset):
-            return type(value), sorted(_digest(member, dict(self.seen)) for member in value)
+            return type(value), sorted(fingerprint(member, self.seen) for member in value)
         if isinstance(value, cached_property):
             return ("cached", value.func)
         return _filled_in(value)
@@ -111,7 +105,10 @@ def _library_version(module: str | None) -> str | None:
     file = getattr(sys.modules[module], "__file__", None)
     installed = any(map(Path(file).resolve().is_relative_to, _LIBRARY_FOLDERS)) if file else False
     if top != "__main__" and (installed or (file is None and top in sys.stdlib_module_names)):
-        return f"{getattr(sys.modules.get(top), '__version__', '')} {sys.version}"
+        version = getattr(sys.modules.get(top), "__version__", None)
+        if version is None and top not in sys.stdlib_module_names:
+            version = sorted(map(metadata.version, _distributions().get(top, [])))
+        return f"{version} {sys.version}"
     return None
 
 
@@ -123,20 +120,21 @@ def _content(value: Any) -> tuple[Any, ...]:
         return value.__code__, value.__defaults__, value.__kwdefaults__, cells, outside, vars(value)
     if isinstance(value, type | ModuleType):
         members = [(name, member) for name, member in sorted(vars(value).items()) if name not in _BOOKKEEPING]
-        return value.__name__, getattr(value, "__bases__", ()), members
+        return value.__name__, type(value), getattr(value, "__bases__", ()), members
     return (value.py_func, value.targetoptions) if _is_compiled(value) else (value.__wrapped__,)
 
 
 def _reached(code: CodeType, namespace: dict[str, Any]) -> Iterator[Any]:
     """Yield the globals that this code reads and the modules that it imports, its inner functions included."""
-    for instruction in dis.get_instructions(code):
+    instructions = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    for index, instruction in enumerate(instructions):
         name = instruction.argval
         if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in namespace:
             yield name, namespace[name]
         elif instruction.opname == "IMPORT_NAME":
-            for candidate in (name, f".{name}") if namespace.get("__package__") else (name,):
-                with suppress(ImportError, ValueError):
-                    yield name, importlib.import_module(candidate, namespace.get("__package__"))
+            level, members = (argument.argval for argument in instructions[index - 2 : index])
+            with suppress(ImportError):
+                yield name, __import__(name, namespace, None, members, level)
         elif isinstance(name, CodeType):
             yield from _reached(name, namespace)
 
