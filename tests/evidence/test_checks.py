@@ -105,6 +105,11 @@ def test_overlapping_intervals_and_nan_decide_nothing():
         at_most([0.0, np.nan], 1)
 
 
+def test_an_imaginary_part_is_not_dropped():
+    with pytest.raises(CheckError, match="complex"):
+        at_most((-4) ** 0.5, 1.0)
+
+
 @given(st.fractions(), st.fractions(), st.fractions(min_value=0, max_value=1))
 def test_exact_comparisons_are_those_of_fractions(a, b, tol):
     assert bool(at_most(a, b, tol=tol)) == (a <= b + tol)
@@ -177,6 +182,8 @@ def noisy_root(seed):
     ("claim", "message"),
     [
         (dict(exponent=1, mutants=[Mutant(exponent=2)]), "disagrees"),
+        (dict(exponent=np.nan, mutants=[Mutant(exponent=2)]), "NaN"),
+        (dict(exponent=0.5, mutants=[Mutant(exponent=np.nan)]), "NaN"),
         (dict(exponent=0.25, relation="<=", mutants=[Mutant(exponent=0)]), "disagrees"),
         (dict(exponent=0.5, mutants=[Mutant(exponent=0.52)]), "survived"),
         (dict(exponent=0.5, mutants=[Mutant("control", y=noisy_root(1))]), "survived"),

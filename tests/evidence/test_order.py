@@ -18,10 +18,7 @@ SIZES = [(1, S), (1, A), (1, H), (1, iota)]
 
 def test_am_gm_weights_are_exact():
     (certificate,) = dominated(H ** Rational(1, 3) * T ** Rational(2, 3), H + T).certificates
-    assert {next(iter(ratio.bottom)): ratio.weight for ratio in certificate.claim} == {
-        H: Fraction(1, 3),
-        T: Fraction(2, 3),
-    }
+    assert {cut.small: cut.weight for cut in certificate.cuts} == {H: Fraction(1, 3), T: Fraction(2, 3)}
 
 
 def test_a_step_of_theorem_3_holds_and_its_mutant_fails():
@@ -117,10 +114,10 @@ def test_too_many_cases_are_refused():
 
 def test_a_tampered_witness_is_invalid():
     (certificate,) = dominated(H * T, H**2 + T**2).certificates
-    first, second = certificate.claim
+    first, second = certificate.cuts
     for weights in [(Fraction(1, 3), Fraction(2, 3)), (1, 1)]:
-        claim = (replace(first, weight=weights[0]), replace(second, weight=weights[1]))
-        assert not replace(certificate, claim=claim).is_valid()
+        cuts = (replace(first, weight=weights[0]), replace(second, weight=weights[1]))
+        assert not replace(certificate, cuts=cuts).is_valid()
     verdict = dominated(H, T, [(1, T)])
     assert verdict.is_valid()
     assert not replace(verdict, ray={H: 1, T: 1}).is_valid()
@@ -151,6 +148,7 @@ def test_display():
     assert "Along $H = t$, the left side is of order $t^{2}$ and the right $t$" in dominated(H**2, H).witness()
     assert typeset(S * H**4 * sigma / (1 + sigma) ** 4) == r"\frac{S H^{4} \sigma}{\left(1 + \sigma\right)^{4}}"
     assert typeset(2 * Min(H, 1 / sigma)) == r"2\,\min\left\{H, \frac{1}{\sigma}\right\}"
+    assert typeset(H**T * sympy.log(S)) == r"H^{T} \log{\left(S \right)}"
 
 
 VARIABLES = (S, H, T)

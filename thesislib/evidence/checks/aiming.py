@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from thesislib.evidence.checks.comparisons import Case, CheckError, Comparison, Links
 
 Draw = Callable[[np.random.Generator], Case]
-Aim = Callable[[Callable[[Case], Links | None]], Case | None]
+Aim = Callable[[Callable[[Case], Links]], Case | None]
 Words = NDArray[np.float64]  # each is a share of 2**32
 
 WORDS = 624  # a Mersenne twister's state, which it gives out in order before it stirs it
@@ -23,7 +23,7 @@ EDGE = 1e-3  # how near to 0 or 1 a word is pushed: about as near as a thousand 
 ROUNDING = 1e-9  # a climb can find rounding errors, so a violation must be larger, relative to the sides or to 1/1000
 
 
-def aim(links_at: Callable[[Case], Links | None], *, draw: Draw, steps: int, seed: int) -> Case | None:
+def aim(links_at: Callable[[Case], Links], *, draw: Draw, steps: int, seed: int) -> Case | None:
     """Return a case at which a link fails, if one is among ``steps`` tries. The first tenth are plain draws."""
     rng, twister = np.random.default_rng([seed, WORDS]), np.random.MT19937(0)
     closest: dict[str, tuple[tuple[float, float], Words, int]] = {}  # by link: how close, the words, how many are read
@@ -39,7 +39,7 @@ def aim(links_at: Callable[[Case], Links | None], *, draw: Draw, steps: int, see
             with warnings.catch_warnings(action="ignore"):
                 case = draw(np.random.Generator(twister))
                 read = twister.state["state"]["pos"]
-                links = links_at(case) or []
+                links = links_at(case)
         except (ArithmeticError, ValueError, CheckError):  # a case that cannot be computed refutes nothing
             continue
         if any(link.relation == "rarely" for _, link in links):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -36,6 +35,13 @@ class Mutant:
         if not changes and instead is None:
             raise ValueError("a mutant must change a keyword of the statement, or give a function `instead`")
         self.why, self.fails_at, self.instead, self.changes = why or describe(changes), fails_at, instead, changes
+
+    def applied(self, **arguments: Any) -> dict[str, Any]:
+        """Return the arguments of a check that runs no statement, as this mutant changes them."""
+        if self.instead or self.fails_at or not self.changes.keys() <= arguments.keys():
+            *others, last = arguments
+            raise ValueError(f"a mutant of this check changes {', '.join(others)} or {last}, and nothing else")
+        return arguments | self.changes
 
 
 def grid(**axes: Iterable[Any]) -> list[dict[str, Any]]:
@@ -73,57 +79,41 @@ def list_cases(cases: Cases, n: int, seed: int) -> list[Case]:
     return [cases(rng) for _ in range(n)] if callable(cases) else list(cases)
 
 
-def run(statement: Statement, case: Case) -> Links | None:
-    """Return the statement's links at one case, or None if its hypotheses are not met."""
+def run(statement: Statement, case: Case) -> Links:
+    """Return the statement's links at one case. There are none if its hypotheses are not met."""
     try:
-        return links_of(statement(**case)) or None
+        return links_of(statement(**case))
     except Unmet:
-        return None
+        return []
 
 
-def failure_of(links: Links | None) -> str | None:
+def failure_of(links: Links) -> str | None:
     """Describe the first link that fails, if there is one."""
-    return next(((f"{name}: " if name else "") + link.failure() for name, link in links or [] if not link), None)
+    return next(((f"{name}: " if name else "") + link.failure() for name, link in links if not link), None)
 
 
-@dataclass
-class _Closeness:
-    """How near one link came to failing, over all cases."""
-
-    relations: set[str]
-    comparisons: int = 0
-    trivial: int = 0
-    tol: float = 0.0
-    ratio: float = -math.inf
-    margin: float = math.inf
-
-    def add(self, link: Comparison) -> None:
-        self.comparisons += 1
-        self.trivial += link.trivial
-        self.relations.add(link.relation)
-        self.tol = max(self.tol, link.tol)
-        if link.relation in ("at_most", "rarely") and not link.trivial:
-            self.ratio, self.margin = max(self.ratio, link.ratio), min(self.margin, link.margin)
-
-    def summary(self) -> str:
-        if self.trivial == self.comparisons:
-            return "trivial in every case"
-        if self.relations == {"rarely"}:
-            text = (
-                f"the failure rate reaches {digits(self.ratio)} of the allowed one" if self.ratio else "no run failed"
-            )
-        elif digits(self.ratio) == "1":
-            text = "the two sides meet, to three digits"
-        elif self.ratio > 1e-9:
-            text = f"the left side reaches {digits(self.ratio)} of the right"
-        elif self.margin < math.inf:
-            touches = abs(self.margin) <= 10 * self.tol
-            text = "equality is reached" if touches else f"the least margin is {digits(self.margin)}"
-        elif "equal" in self.relations:
-            text = f"equal to within {digits(self.tol)}" if self.tol else "exactly equal"
-        else:
-            text = "true (a yes-or-no condition)"
-        return text + (f" (trivial in {self.trivial} of {self.comparisons})" if self.trivial else "")
+def _closeness(links: list[Comparison]) -> str:
+    """Say how near one link came to failing, over all cases."""
+    trivial = sum(link.trivial for link in links)
+    if trivial == len(links):
+        return "trivial in every case"
+    relations, tol = {link.relation for link in links}, max(link.tol for link in links)
+    bounds = [link for link in links if link.relation in ("at_most", "rarely") and not link.trivial]
+    ratio = max([-math.inf, *(link.ratio for link in bounds)])
+    margin = min([math.inf, *(link.margin for link in bounds)])
+    if relations == {"rarely"}:
+        text = f"the failure rate reaches {digits(ratio)} of the allowed one" if ratio else "no run failed"
+    elif digits(ratio) == "1":
+        text = "the two sides meet, to three digits"
+    elif ratio > 1e-9:
+        text = f"the left side reaches {digits(ratio)} of the right"
+    elif margin < math.inf:
+        text = "equality is reached" if abs(margin) <= 10 * tol else f"the least margin is {digits(margin)}"
+    elif "equal" in relations:
+        text = f"equal to within {digits(tol)}" if tol else "exactly equal"
+    else:
+        text = "true (a yes-or-no condition)"
+    return text + (f" (trivial in {trivial} of {len(links)})" if trivial else "")
 
 
 def survey(
@@ -138,37 +128,30 @@ def survey(
     """Run the statement on every case and reject every mutant, or raise. ``aim`` looks beyond the cases."""
     if not cases:
         raise CheckError(f"{called(claim)}: there are no cases to check")
-    closeness: dict[str, _Closeness] = {}
-    met = []
-    for case in cases:
+    by_name: dict[str, list[Comparison]] = {}
+    met = 0
+    for index, case in enumerate(cases, 1):
         links = run(statement, case)
-        met.append(links is not None)
+        met += bool(links)
         if failure := failure_of(links):
-            raise CheckError(f"{called(claim)} is false in case {len(met)}: {failure}{_in_full(case)}", case)
+            raise CheckError(f"{called(claim)} is false in case {index}: {failure}{_in_full(case)}", case)
         if exact and links:
             _require_exact(claim, [link for _, link in links])
-        for name, link in links or []:
-            closeness.setdefault(name, _Closeness(set())).add(link)
-    if not any(met):
+        for name, link in links:
+            by_name.setdefault(name, []).append(link)
+    if not met:
         raise CheckError(f"{called(claim)} is vacuous: none of the {len(cases)} cases met its hypotheses")
-    if all(link.trivial == link.comparisons for link in closeness.values()):
+    if all(link.trivial for named in by_name.values() for link in named):
         raise CheckError(f"{called(claim)} is vacuous: its bound is trivial in every case")
-    require_mutants(claim, mutants)
     if aim and (aimed := aim(partial(run, statement))) is not None:
         failure = failure_of(run(statement, aimed))
         raise CheckError(f"{called(claim)} is false in an aimed case: {failure}{_in_full(aimed)}", aimed)
     return {
         "cases": len(cases),
-        "met": sum(met),
-        "closeness": [{"link": name, "summary": link.summary()} for name, link in closeness.items()],
+        "met": met,
+        "closeness": [{"link": name, "summary": _closeness(named)} for name, named in by_name.items()],
         "mutants": [_reject(claim, statement, mutant, cases, aim) for mutant in mutants],
     }
-
-
-def require_mutants(claim: str, mutants: Sequence[Mutant]) -> None:
-    """Refuse a check that has not shown that it can fail."""
-    if not mutants:
-        raise CheckError(f"{called(claim)}: a check needs at least one mutant")
 
 
 def _require_exact(claim: str, links: list[Comparison]) -> None:
@@ -178,7 +161,7 @@ def _require_exact(claim: str, links: list[Comparison]) -> None:
 
 
 def _reject(claim: str, statement: Statement, mutant: Mutant, cases: list[Case], aim: Aim | None) -> Record:
-    def links_at(case: Case) -> Links | None:
+    def links_at(case: Case) -> Links:
         return run(mutant.instead or statement, {**case, **mutant.changes})
 
     def rejection(case: Case, unnamed: str, failure: str | None) -> Record:

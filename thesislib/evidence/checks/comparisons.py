@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -144,6 +143,8 @@ def _compare(relation: str, left: Any, right: Any, tol: Any, trivial: bool) -> C
     if lefts.size == 0:
         return Comparison(True, relation, trivial=True)
     kinds = {lefts.dtype.kind, rights.dtype.kind}
+    if "c" in kinds and (lefts.imag.any() or rights.imag.any()):
+        raise CheckError("a side of a comparison is complex; compare its real and imaginary parts, or its modulus")
     if "f" in kinds and "O" not in kinds:
         return _compare_floats(relation, lefts.astype(float), rights.astype(float), float(tol), trivial)
     entries = [_compare_numbers(relation, a, b, tol) for a, b in zip(lefts.tolist(), rights.tolist())]
@@ -189,6 +190,4 @@ def _is_exact(number: Any) -> bool:
 
 
 def _in_flint(number: Any) -> Any:
-    if isinstance(number, Integral):
-        return flint.fmpq(int(number))
     return number if isinstance(number, flint.arb) else flint.fmpq(int(number.numerator), int(number.denominator))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from thesislib.evidence.checks.cases import Mutant, require_mutants
+from thesislib.evidence.checks.cases import Mutant
 from thesislib.evidence.checks.comparisons import CheckError
 from thesislib.evidence.checks.records import Shown, emit_check
 from thesislib.evidence.naming import called
@@ -90,22 +90,22 @@ def measure(
     """
 
     def agrees(fit: Fit, claimed: float) -> bool:
+        if np.isnan([fit.low, claimed]).any():
+            raise CheckError(f"{called(claim)}: an exponent is NaN")
         too_high, too_low = fit.low - allowance > claimed, fit.high + allowance < claimed
         return not {"=": too_high or too_low, "<=": too_high, ">=": too_low}[relation]
 
     fit = fit_exponent(x, y, summary)
     if not agrees(fit, exponent):
         raise CheckError(f"{called(claim)}: the fitted exponent {fit} disagrees with {relation} {exponent}")
-    require_mutants(claim, mutants)
     rejected = []
     for mutant in mutants:
-        changes = mutant.changes
-        if mutant.instead or not changes.keys() <= {"exponent", "x", "y"}:
-            raise ValueError(f"a mutant of a rate changes exponent, x or y, not {sorted(changes)}")
-        control = fit_exponent(changes.get("x", x), changes["y"], summary) if "y" in changes else fit
-        if agrees(control, changes.get("exponent", exponent)):
+        changed = mutant.applied(exponent=exponent, x=x, y=y)
+        is_control = "y" in mutant.changes
+        control = fit_exponent(changed["x"], changed["y"], summary) if is_control else fit
+        if agrees(control, changed["exponent"]):
             raise CheckError(f"{called(claim)}: the mutant {mutant.why!r} survived, with the fitted exponent {control}")
-        witness = f"has the exponent {control}" if "y" in changes else "lies outside the interval and its allowance"
+        witness = f"has the exponent {control}" if is_control else "lies outside the interval and its allowance"
         rejected.append({"why": mutant.why, "witness": witness})
     claimed = {"=": "", "<=": "at most ", ">=": "at least "}[relation] + digits(exponent)
     sizes = np.asarray(x, dtype=float)

@@ -126,7 +126,7 @@ def erratum(
 
 def _witness(claim: str, statement: Statement, at: Case) -> str:
     links = run(statement, at)
-    if links is None:
+    if not links:
         raise CheckError(f"{called(claim)}: the counterexample does not meet the hypotheses")
     if not (failure := failure_of(links)):
         raise CheckError(f"{called(claim)}: the statement holds at the supposed counterexample")

@@ -3,13 +3,14 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import sympy
 import z3
 
 from thesislib.evidence.checks.comparisons import CheckError
+from thesislib.evidence.checks.steps import Step
 
 _FOLDS: dict[Any, Callable[[Any, Any], Any]] = {
     sympy.Add: operator.add,
@@ -38,30 +39,39 @@ _SIGNS = {
 _DIVISIONS = {z3.Z3_OP_DIV, z3.Z3_OP_IDIV, z3.Z3_OP_MOD, z3.Z3_OP_REM}
 
 
-def require_implication(step: str, given: Iterable[Any], show: Iterable[Any], seconds: float) -> None:
-    """Raise unless ``given`` is satisfiable and implies that every formula of ``show`` is defined and true."""
-    given, show = list(given), list(show)
+def by_z3(why: str = "", *, given: Iterable[Any] = (), show: Iterable[Any], seconds: float = 120) -> Step:
+    """Show that the hypotheses can be met, and that they imply each goal for all real values of the symbols.
+
+    Formulas are sympy's or z3's. A symbol's sign counts, and so do ``integer``, ``even`` and ``odd``. The hypotheses
+    must keep each goal's divisors from 0, and what is under its roots from being negative. What sympy cancels as you
+    type it, such as ``x / x``, is not seen. A time-out, or any other answer of "unknown", is a failure.
+
+    >>> from sympy.abc import x
+    >>> by_z3("squaring shrinks", given=[0 <= x, x <= 1], show=[x**2 <= x]).tool
+    'z3'
+    """
+    step, given, show = f"step {why!r}", list(given), list(show)
     if not show:
         raise CheckError(f"{step} has nothing to show")
-    if _example(step, given, None, seconds) is None:
+    if _example(step, given, sympy.false, seconds) is None:
         raise CheckError(f"{step} is vacuous: its hypotheses cannot be met")
     for goal in show:
-        if (model := _example(step, given, partial(_Translation.formula, formula=goal), seconds)) is not None:
+        if (model := _example(step, given, goal, seconds)) is not None:
             raise CheckError(f"{step} is false: {goal} fails{_assignment(model)}")
-        if (model := _example(step, given, partial(_Translation.domain, formula=goal), seconds)) is not None:
+        if (model := _example(step, given, goal, seconds, undefined=True)) is not None:
             raise CheckError(f"{step}: {goal} divides by 0 or takes a root of a negative number{_assignment(model)}")
+    return Step("machine", why, "z3")
 
 
-def _example(step: str, given: list[Any], claim: Callable[["_Translation"], Any] | None, seconds: float) -> Any:
-    """Return values that meet the hypotheses and, if there is a ``claim``, break it. Return None if there are none."""
+def _example(step: str, given: list[Any], goal: Any, seconds: float, undefined: bool = False) -> Any:
+    """Return values that meet the hypotheses and make ``goal`` false, or else ``undefined``. None says none do."""
     # Each query gets only the roots that it needs, which keeps it small.
     translation = _Translation()
     formulas = [*map(translation.formula, given), *map(translation.domain, given)]
-    if claim is not None:
-        if z3.is_true(claimed := claim(translation)):
-            return None
-        formulas.append(z3.Not(claimed))
-    formulas += translation.definitions
+    claimed = translation.domain(goal) if undefined else translation.formula(goal)
+    if z3.is_true(claimed):
+        return None
+    formulas += [z3.Not(claimed), *translation.definitions]
     # Integers are far harder than reals, so they come in only if the reals hold an example.
     model = _model(step, formulas, seconds)
     return _model(step, formulas + translation.whole, seconds) if model is not None and translation.whole else model

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from thesislib.evidence.naming import name_of, split_claim
+from thesislib.evidence.checks.comparisons import CheckError
+from thesislib.evidence.naming import called, name_of, split_claim
 from thesislib.evidence.output import MIME, Record, digits, publish
 
 LEVELS = ("proved", "argued", "certified", "tested", "measured")  # strongest first
@@ -48,6 +49,8 @@ def subject_of(claim: str) -> str:
 
 def emit_check(claim: str, level: str, scope: str, findings: Record) -> Shown:
     """Publish a check. ``findings`` has ``mutants``, and may have ``steps``, ``notes`` and the fields of a survey."""
+    if not findings["mutants"]:  # it has not shown that it can fail
+        raise CheckError(f"{called(claim)}: a check needs at least one mutant")
     lines = [f"**{HEADLINES[level]}** · {subject_of(claim)}" + (f" · {scope}" if scope else ""), ""]
     for index, step in enumerate(findings.get("steps", []), 1):
         lines.append(

@@ -6,7 +6,7 @@ from textwrap import indent
 
 import sympy
 
-from thesislib.evidence.checks.cases import Mutant, require_mutants
+from thesislib.evidence.checks.cases import Mutant
 from thesislib.evidence.checks.comparisons import CheckError
 from thesislib.evidence.checks.records import Shown, emit_check
 from thesislib.evidence.checks.steps import Step
@@ -27,8 +27,7 @@ def by_order(why: str, lhs: Expr, rhs: Expr, given: Sequence[Pair] = ()) -> Step
     >>> by_order("the mixed term is absorbed", H * T, H**2 + T**2).by
     'machine'
     """
-    verdict = _require(f"step {why!r}", lhs, rhs, given)
-    return _step(why, verdict, verdict.statement())
+    return _step(why, _require(f"step {why!r}", lhs, rhs, given))
 
 
 def prove_order(
@@ -51,13 +50,8 @@ def prove_order(
     'proved'
     """
     verdict = _require(called(claim), lhs, rhs, given)
-    require_mutants(claim, mutants)
-    findings = {
-        "steps": [asdict(step) for step in (*steps, _step("", verdict, verdict.statement()))],
-        "notes": [_tightness(verdict)],
-        "mutants": [_reject(claim, verdict, mutant) for mutant in mutants],
-    }
-    return emit_check(claim, _level(steps), scope, findings)
+    rejected = [_reject(claim, verdict, mutant) for mutant in mutants]
+    return _emit(claim, scope, [*steps, _step("", verdict)], notes=[_tightness(verdict)], mutants=rejected)
 
 
 def prove_threshold(
@@ -87,14 +81,11 @@ def prove_threshold(
     weaker = Mutant(f"a condition weaker by ${factor}$ suffices", given=[*given, (small, large * slack)])
     stronger = Mutant(f"a condition stronger by ${factor}$ is needed", lhs=small * slack)
     directions = [
-        _step("the condition suffices", enough, enough.statement()),
+        _step("the condition suffices", enough),
         _step("it is needed", needed, rf"that bound forces ${typeset(small)} \lesssim {typeset(large)}$"),
     ]
-    findings = {
-        "steps": [asdict(step) for step in (*steps, *directions)],
-        "mutants": [_reject(claim, enough, weaker), _reject(claim, needed, stronger)],
-    }
-    return emit_check(claim, _level(steps), scope, findings)
+    rejected = [_reject(claim, enough, weaker), _reject(claim, needed, stronger)]
+    return _emit(claim, scope, [*steps, *directions], mutants=rejected)
 
 
 def solve_order(lhs: Expr, rhs: Expr, unknown: Expr, given: Sequence[Pair] = ()) -> list[Pair]:
@@ -130,8 +121,9 @@ def _solved(term: Expr, unknown: Expr) -> Pair:
     return (root, unknown) if power < 0 else (unknown, root)
 
 
-def _level(steps: Sequence[Step]) -> str:
-    return "proved" if all(step.by == "machine" for step in steps) else "argued"
+def _emit(claim: str, scope: str, steps: Sequence[Step], **findings: object) -> Shown:
+    level = "proved" if all(step.by == "machine" for step in steps) else "argued"
+    return emit_check(claim, level, scope, {"steps": [asdict(step) for step in steps], **findings})
 
 
 def _require(name: str, lhs: Expr, rhs: Expr, given: Sequence[Pair]) -> OrderVerdict:
@@ -160,7 +152,8 @@ def _tightness(verdict: OrderVerdict) -> str:
     return f"*Not vacuous:* the hypotheses hold along {typeset_ray(ray)}. The bound has room to spare on every ray."
 
 
-def _step(why: str, verdict: OrderVerdict, statement: str) -> Step:
+def _step(why: str, verdict: OrderVerdict, statement: str = "") -> Step:
+    statement = statement or verdict.statement()
     text = f"{why.rstrip('.')}: {statement}." if why else f"{statement}."
     if len(verdict.certificates) > _MOST_CASES_SHOWN:
         text += f" Each of its {len(verdict.certificates)} cases has an exact certificate."
@@ -170,10 +163,7 @@ def _step(why: str, verdict: OrderVerdict, statement: str) -> Step:
 
 
 def _reject(claim: str, verdict: OrderVerdict, mutant: Mutant) -> Record:
-    arguments = {"lhs": verdict.lhs, "rhs": verdict.rhs, "given": verdict.given}
-    if mutant.instead or mutant.fails_at or not mutant.changes.keys() <= arguments.keys():
-        raise ValueError(f"{called(claim)}: an order-wise mutant changes lhs, rhs or given, and nothing else")
-    mutated = dominated(**arguments | mutant.changes)
+    mutated = dominated(**mutant.applied(lhs=verdict.lhs, rhs=verdict.rhs, given=verdict.given))
     if mutated.ray is None:
         raise CheckError(f"{called(claim)}: the mutant {mutant.why or mutated!r} survived, as it is true")
     return {"why": mutant.why or mutated.statement(), "witness": f"fails along {typeset_ray(mutated.ray)}"}

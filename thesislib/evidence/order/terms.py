@@ -15,12 +15,7 @@ _LETTER_ORDER = "SACHKNT"  # so that a product reads SAH, as it does in print
 
 
 def as_order(value: Expr, name: str) -> Expr:
-    """Return ``value`` as a sympy expression that has an order of growth, or raise a ValueError that says why not.
-
-    >>> as_order(1 - sympy.Symbol("gamma", positive=True), "lhs")
-    Traceback (most recent call last):
-    ValueError: lhs subtracts, in -gamma. A difference has no fixed order: give it a positive symbol of its own
-    """
+    """Return ``value`` as a sympy expression that has an order of growth, or raise a ValueError that says why not."""
     try:
         expr = sympy.sympify(value, strict=True)
     except sympy.SympifyError:
@@ -32,11 +27,7 @@ def as_order(value: Expr, name: str) -> Expr:
 
 
 def as_pair(pair: object, name: str) -> tuple[Expr, Expr]:
-    """Return the two sides of a relation a ≲ b, each checked by ``as_order``.
-
-    >>> as_pair((1, sympy.Symbol("H", positive=True)), "given[0]")
-    (1, H)
-    """
+    """Return the two sides of a relation a ≲ b, each checked by ``as_order``."""
     if not isinstance(pair, (tuple, list)) or len(pair) != 2:
         raise ValueError(f"{name} must be a pair (a, b), meaning a ≲ b, got {pair!r}")
     return as_order(pair[0], name), as_order(pair[1], name)
@@ -56,7 +47,7 @@ def _require_order(expr: Expr, name: str) -> None:
     elif expr.is_Pow:
         if not expr.exp.is_number:
             raise ValueError(f"{name} has a symbolic exponent, in {expr}: give the power a positive symbol of its own")
-        if exponent(expr.exp) is None:
+        if split_power(expr)[0] == expr:
             raise ValueError(f"{name} has an exponent that is no simple fraction, in {expr}: use sympy.Rational")
         _require_order(expr.base, name)
     elif isinstance(expr, (sympy.Add, sympy.Mul, sympy.Min, sympy.Max)):
@@ -70,38 +61,19 @@ def _require_order(expr: Expr, name: str) -> None:
 
 
 @lru_cache(maxsize=1024)
-def exponent(number: Expr) -> Fraction | None:
-    """Return a sympy number as a fraction, or None. A float counts if it is a simple fraction up to rounding.
-
-    >>> exponent(sympy.Float(1 / 3))
-    Fraction(1, 3)
-    """
-    if number.is_Rational:
-        return Fraction(int(number.p), int(number.q))
-    if number.is_Float:
-        simple = Fraction(float(number)).limit_denominator(10_000)
-        if math.isclose(simple, float(number), rel_tol=1e-14):
-            return simple
-    return None
-
-
 def split_power(expr: Expr) -> tuple[Expr, Fraction]:
-    """Return the base and the rational exponent of an accepted expression.
-
-    >>> split_power(1 / sympy.sqrt(sympy.Symbol("T", positive=True)))
-    (T, Fraction(-1, 2))
-    """
-    power = exponent(expr.exp) if expr.is_Pow else None
-    return (expr, Fraction(1)) if power is None else (expr.base, power)
+    """Return a base and its rational exponent. A float counts if it is a simple fraction up to rounding."""
+    if expr.is_Pow and expr.exp.is_Rational:
+        return expr.base, Fraction(expr.exp)
+    if expr.is_Pow and expr.exp.is_Float:
+        simple = Fraction(float(expr.exp)).limit_denominator(10_000)
+        if math.isclose(simple, expr.exp, rel_tol=1e-14):
+            return expr.base, simple
+    return expr, Fraction(1)
 
 
 def growth(expr: Expr, ray: Exponents) -> Fraction:
-    """Return g such that ``expr`` is of order t**g for large t, when each symbol x is t**ray[x] (1 if left out).
-
-    >>> H, T = sympy.symbols("H T", positive=True)
-    >>> growth(sympy.sqrt(H * T) + H**2, {H: Fraction(1), T: Fraction(4)})
-    Fraction(5, 2)
-    """
+    """Return g such that ``expr`` is of order t**g for large t, when each symbol x is t**ray[x] (1 if left out)."""
     if expr.is_Symbol:
         return Fraction(ray.get(expr, 0))
     if expr.is_number:
@@ -123,39 +95,31 @@ def typeset(expr: Expr) -> str:
     \sqrt{S A H^{2} T} + S A H^{6}
     """
     expr = sympy.sympify(expr, strict=True)
-    if expr.is_Symbol or expr.is_number:
+    if expr.is_number:
         return str(sympy.latex(expr))
     if expr.is_Add:
         return " + ".join(typeset_terms(expr))
     if isinstance(expr, (sympy.Min, sympy.Max)):
         terms = ", ".join(sorted(map(typeset, expr.args)))
         return rf"\{type(expr).__name__.lower()}\left\{{{terms}\right\}}"
-    constants, factors = sympy.sift(sympy.Mul.make_args(expr), lambda factor: bool(factor.is_number), binary=True)
+    if not expr.is_Mul and split_power(expr)[0] == expr:  # a symbol, or a function such as log
+        return str(sympy.latex(expr))
+    constant, product = expr.as_independent(*expr.free_symbols, as_Add=False)
     powers: dict[Expr, Fraction] = {}
-    for base, power in map(split_power, factors):
+    for base, power in map(split_power, sympy.Mul.make_args(product)):
         powers[base] = powers.get(base, Fraction(0)) + power
-    constant = sympy.Mul(*constants)
-    return ("" if constant == 1 else sympy.latex(constant) + r"\,") + typeset_powers(powers)
+    return ("" if constant == 1 else sympy.latex(constant) + r"\,") + _typeset_powers(powers)
 
 
 def typeset_terms(expr: Expr) -> list[str]:
-    """Return LaTeX for each term of a sum, with the radicals first.
-
-    >>> typeset_terms(sympy.Symbol("T") + sympy.Symbol("H"))
-    ['H', 'T']
-    """
+    """Return LaTeX for each term of a sum, with the radicals first."""
     return sorted(map(typeset, sympy.Add.make_args(expr)), key=lambda term: (not term.startswith(r"\sqrt"), term))
 
 
-def typeset_powers(powers: Exponents) -> str:
-    r"""Return LaTeX for the product of ``base ** power`` over a mapping.
-
-    >>> print(typeset_powers({sympy.Symbol("H"): Fraction(3), sympy.Symbol("sigma"): Fraction(-1)}))
-    \frac{H^{3}}{\sigma}
-    """
+def _typeset_powers(powers: Exponents) -> str:
     denominators = [power.denominator for power in powers.values()]
     if math.lcm(*denominators) == 2 and 2 * denominators.count(2) >= len(denominators):
-        return rf"\sqrt{{{typeset_powers({base: 2 * power for base, power in powers.items()})}}}"
+        return rf"\sqrt{{{_typeset_powers({base: 2 * power for base, power in powers.items()})}}}"
     bases = sorted(powers, key=_reading_order)
     above = " ".join(_typeset_power(base, powers[base]) for base in bases if powers[base] > 0) or "1"
     below = " ".join(_typeset_power(base, -powers[base]) for base in bases if powers[base] < 0)
@@ -163,20 +127,12 @@ def typeset_powers(powers: Exponents) -> str:
 
 
 def typeset_ray(ray: Exponents) -> str:
-    """Return Markdown for the symbols that move along a ray. The others stay fixed as t grows.
-
-    >>> typeset_ray({sympy.Symbol("H"): Fraction(1), sympy.Symbol("S"): Fraction(0), sympy.Symbol("T"): Fraction(9)})
-    '$H = t$, $T = t^{9}$'
-    """
+    """Return Markdown for the symbols that move along a ray. The others stay fixed as t grows."""
     return ", ".join(f"${typeset(x)} = {power_of_t(ray[x])}$" for x in sorted(ray, key=_reading_order) if ray[x])
 
 
 def power_of_t(rate: Fraction) -> str:
-    """Return LaTeX for t**rate.
-
-    >>> power_of_t(Fraction(-1, 2))
-    't^{-1/2}'
-    """
+    """Return LaTeX for t**rate."""
     return "1" if rate == 0 else "t" if rate == 1 else f"t^{{{rate}}}"
 
 

@@ -4,86 +4,73 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 
-from thesislib.evidence.order.terms import (
-    Exponents,
-    Expr,
-    growth,
-    power_of_t,
-    typeset,
-    typeset_powers,
-    typeset_ray,
-    typeset_terms,
-)
+import sympy
+
+from thesislib.evidence.order.terms import Exponents, Expr, growth, power_of_t, typeset, typeset_ray, typeset_terms
 
 LONGEST_FORMULA = 110  # characters of LaTeX; a page cannot break a line inside a formula
 
 
 @dataclass(frozen=True)
-class Ratio:
-    """A quotient of two monomials, each a mapping from symbols to exponents, raised to ``weight``."""
+class Cut:
+    """An inequality between monomials that a failing ray obeys in ``case``, raised to the power ``weight``.
 
-    top: Exponents
-    bottom: Exponents
-    weight: Fraction
+    A strict cut says large > small, as lhs outgrows rhs. Any other says large >= small, by a hypothesis.
+    ``case`` maps a sum, Min or Max to the term that sets its order.
+    """
+
+    small: Expr
+    large: Expr
+    strict: bool
+    case: dict[Expr, Expr]
+    weight: Fraction = Fraction(1)
 
 
 @dataclass(frozen=True)
 class OrderCertificate:
-    """An identity between monomials that proves the claim in one case.
+    """Cuts whose product says 1 > 1. No ray obeys them all, so the claim holds in their case."""
 
-    ``case`` maps a sum, Min or Max to the term that sets its order. In that case each ratio of ``claim`` is at least
-    of the order of lhs/rhs, and each ratio of ``hypotheses`` is at most a constant. The claim's weights sum to 1,
-    and the two weighted products are equal, so lhs/rhs is at most a constant.
-    """
+    cuts: tuple[Cut, ...]
 
-    case: dict[Expr, Expr]
-    claim: tuple[Ratio, ...]
-    hypotheses: tuple[Ratio, ...]
+    @property
+    def case(self) -> dict[Expr, Expr]:
+        """The leading terms that the cuts assume."""
+        return {expr: term for cut in self.cuts for expr, term in cut.case.items()}
 
     @property
     def weights(self) -> tuple[Fraction, ...]:
         """The weights of the AM-GM inequality."""
-        return tuple(ratio.weight for ratio in self.claim)
+        return tuple(cut.weight for cut in self.cuts if cut.strict)
 
     def is_valid(self) -> bool:
-        """Check the identity, the weights' signs and their sum, in rational arithmetic."""
-        balance: dict[Expr, Fraction] = {}
-        for sign, ratios in ((1, self.claim), (-1, self.hypotheses)):
-            for ratio in ratios:
-                for side, monomial in ((sign, ratio.top), (-sign, ratio.bottom)):
-                    for symbol, power in monomial.items():
-                        balance[symbol] = balance.get(symbol, Fraction(0)) + side * ratio.weight * power
-        positive = all(ratio.weight > 0 for ratio in self.claim + self.hypotheses)
-        return positive and sum(self.weights) == 1 and not any(balance.values())
+        """Check the product, the weights' signs and their sum, in rational arithmetic."""
+        product = sympy.Mul(*((cut.large / cut.small) ** cut.weight for cut in self.cuts))
+        return product == 1 and sum(self.weights) == 1 and all(cut.weight > 0 for cut in self.cuts)
 
     def latex(self) -> str:
         """Return the identity: terms of the left side = terms of the right side, times bounded ratios."""
-        left = _geometric_mean([(ratio.top, ratio.weight) for ratio in self.claim])
-        right = _geometric_mean([(ratio.bottom, ratio.weight) for ratio in self.claim])
-        bounded = [_raised(_quotient(ratio), ratio.weight) for ratio in self.hypotheses]
+        left = _geometric_mean([(cut.large, cut.weight) for cut in self.cuts if cut.strict])
+        right = _geometric_mean([(cut.small, cut.weight) for cut in self.cuts if cut.strict])
+        bounded = [_raised(_quotient(cut.small, cut.large), cut.weight) for cut in self.cuts if not cut.strict]
         if not bounded:
             return f"{left} = {right}"
         return rf"{left} = {right} \cdot \underbrace{{{' '.join(bounded)}}}_{{\lesssim 1}}"
 
 
-def _quotient(ratio: Ratio) -> str:
-    if any(power < 0 for power in (*ratio.top.values(), *ratio.bottom.values())):  # no fraction of fractions
-        net = {
-            symbol: ratio.top.get(symbol, 0) - ratio.bottom.get(symbol, 0) for symbol in {**ratio.top, **ratio.bottom}
-        }
-        return typeset_powers({symbol: Fraction(power) for symbol, power in net.items() if power})
-    top, bottom = typeset_powers(ratio.top), typeset_powers(ratio.bottom)
-    return top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"
+def _quotient(top: Expr, bottom: Expr) -> str:
+    if bottom == 1 or r"\frac" in typeset(top) + typeset(bottom):  # no fraction of fractions
+        return typeset(top / bottom)
+    return rf"\frac{{{typeset(top)}}}{{{typeset(bottom)}}}"
 
 
 def _raised(text: str, weight: Fraction) -> str:
     return rf"\left({text}\right)" + ("" if weight == 1 else f"^{{{weight}}}")
 
 
-def _geometric_mean(terms: list[tuple[Exponents, Fraction]]) -> str:
+def _geometric_mean(terms: list[tuple[Expr, Fraction]]) -> str:
     weights: dict[str, Fraction] = {}
     for monomial, weight in terms:
-        text = typeset_powers(monomial)
+        text = typeset(monomial)
         weights[text] = weights.get(text, Fraction(0)) + weight
     return next(iter(weights)) if len(weights) == 1 else " ".join(_raised(*item) for item in weights.items())
 
@@ -110,8 +97,16 @@ class OrderVerdict:
         if self.ray is None:
             cases = [certificate.case for certificate in self.certificates]
             return _exhaustive(cases) and all(certificate.is_valid() for certificate in self.certificates)
-        admissible = all(growth(small, self.ray) <= growth(large, self.ray) for small, large in self.given)
-        return admissible and growth(self.lhs, self.ray) > growth(self.rhs, self.ray)
+        return self.missed_by(self.ray) is None
+
+    def missed_by(self, ray: Exponents) -> tuple[Expr, Expr, bool] | None:
+        """Return (small, large, strict) for an inequality that a failing ray obeys and this one does not."""
+        if growth(self.lhs, ray) <= growth(self.rhs, ray):
+            return self.rhs, self.lhs, True
+        for small, large in self.given:
+            if growth(small, ray) > growth(large, ray):
+                return small, large, False
+        return None
 
     def statement(self) -> str:
         """Return the claim and its hypotheses as one line of Markdown."""
