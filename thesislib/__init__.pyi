@@ -1,7 +1,7 @@
-from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
-from .certificates.gain import GainCertificate as GainCertificate
 from .certificates.gain import certify_gain as certify_gain
+from .certificates.results import Certificate as Certificate
+from .certificates.results import GainCertificate as GainCertificate
 from .certificates.review import Review as Review
 from .certificates.review import review as review
 from .learners.cb_q_advantage import cb_q_advantage as cb_q_advantage

@@ -11,7 +11,8 @@ from scipy.stats import binom
 
 import thesislib as tl
 from thesislib.certificates import trials
-from thesislib.certificates.report import rounded
+from thesislib.certificates.bound import OFFSETS, running_bound
+from thesislib.certificates.results import rounded
 from thesislib.logs.candidates import DEFAULT_CANDIDATES
 from thesislib.logs.objective import Objective
 from thesislib.logs.tasks import machine
@@ -111,25 +112,36 @@ def test_the_best_of_many_equal_candidates_is_not_overrated(order):
     assert 5 <= misses <= 50
 
 
-def test_no_bet_is_sized_on_the_held_out_episodes(monkeypatch):
-    def bets(held_out):
-        calls, rewards = [], np.append(np.random.default_rng(0).random(128), held_out)
-        monkeypatch.setattr(trials, "choose_offset", lambda trial, *rest: calls.append([*trial, *rest]) or 1.0)
-        certify(one_step(np.arange(len(rewards)) % 2, rewards), returns=(0, 1), order="started")
-        return calls
+def bets(result, held_out, spent):
+    """Recover the offset behind each bound of a one-step log. Fail unless the bounds are those of Algorithm 10.E."""
 
-    assert len(bets(np.zeros(128))) >= 2 and bets(np.zeros(128)) == bets(np.ones(300))
+    def offset(bound, x, level, best):
+        [found] = [c for c in OFFSETS if abs(best(running_bound(x, c, level)) - bound) < 1e-12]
+        return found
+
+    sizes = [candidate["trained_on"] for candidate in result.candidates]
+    lower = [
+        offset(candidate["lower"], held_out(n), 0.8 * spent / len(set(sizes)) / sizes.count(n), max)
+        for candidate, n in zip(result.candidates, sizes)
+    ]
+    return [*lower, offset(1 - result.behaviour_upper, 1 - held_out(min(sizes)), 0.2 * spent, lambda g: g[-1])]
 
 
-@pytest.mark.parametrize("order, spent", [("any", 0.05), ("started", 0.05 / (9 * 10))])
-def test_the_bounds_spend_exactly_delta_and_see_only_held_out_episodes(monkeypatch, order, spent):
-    calls = []
-    monkeypatch.setattr(trials, "_outlook", lambda walkers, **settings: walkers.scores)
-    monkeypatch.setattr(trials, "running_bound", lambda x, offset, level: calls.append((len(x), level)) or x)
-    result = certify(order=order)
-    sizes, levels = zip(*calls)
-    held_out = [1000 - candidate["trained_on"] for candidate in result.candidates]
-    assert sum(levels) == pytest.approx(spent) and sorted(sizes) == sorted([*held_out, max(held_out)])
+def test_no_bet_is_sized_on_the_held_out_episodes():
+    def after(held_out):
+        rewards = np.append(np.random.default_rng(0).uniform(0.1, 0.9, 128), held_out)
+        result = certify(one_step(0 * rewards, rewards), returns=(0, 1), order="started", split=128)
+        return bets(result, lambda n: rewards[n:], spent=0.05)
+
+    assert after(np.full(128, 0.5)) == after(np.full(3000, 0.5)) == after(np.arange(3000) % 2)
+
+
+@pytest.mark.parametrize("order, spent, tried", [("any", 0.05, 6), ("started", 0.05 / (9 * 10), 3)])
+def test_the_bounds_spend_exactly_delta_and_see_only_held_out_episodes(order, spent, tried):
+    """Rewards are constant, so a bound depends only on its level, its offset and how many episodes it saw."""
+    candidates = {name: {"s": "a", name: "a"} for name in "xyz"} | {"twin": lambda training: {"s": "a"}}
+    result = certify(one_step(np.zeros(1000), np.full(1000, 0.5)), returns=(0, 1), order=order, candidates=candidates)
+    assert len(bets(result, lambda n: np.full(1000 - n, 0.5), spent)) == tried + 1
 
 
 def test_threads_change_nothing(monkeypatch):

@@ -8,10 +8,10 @@ from scipy.special import logsumexp
 
 import thesislib as tl
 from thesislib.certificates import gain
-from thesislib.certificates.inputs import Inputs
 from thesislib.certificates.replayable import replayable
 from thesislib.certificates.wagers import pool, set_wager
 from thesislib.logs.objective import Objective
+from thesislib.logs.problem import Problem
 from thesislib.logs.tasks import machine, retention
 
 TASK = machine()
@@ -53,7 +53,7 @@ def test_the_order_of_the_episodes_cannot_matter_but_the_seed_is_drawn_by_chance
 
 def test_the_wager_reads_only_the_pilot_and_the_learner_only_the_first_two_piles():
     log, other = TASK.sample(200, seed=0), np.random.default_rng(0).integers(200, size=200)
-    inputs, pilot, first = Inputs(log, Objective(0.9, -20, 100), 0.05, [], None), 20, 80
+    inputs, pilot, first = Problem(log, Objective(0.9, -20, 100), None), 20, 80
     entry = gain.Entry("learner", lambda training: replayable(training, 50, 120), 50, first)
 
     def keeping(n):
@@ -99,7 +99,7 @@ def test_the_gain_scales_with_the_rewards():
     entry, gains = gain.Entry("mine", BEST, 20, 100), []
     for unit in 1, 1e-9, 1e9:
         scaled = replace(log, reward=unit * log.reward)
-        inputs = Inputs(scaled, Objective(0.9, -20 * unit, 100 * unit), 0.05, [], None)
+        inputs = Problem(scaled, Objective(0.9, -20 * unit, 100 * unit), None)
         played = gain.play_round(inputs, scaled, entry, dice=0, level=0.05)
         gains.append(pool(np.array([played.margin]), np.array([played.temperature]), 0.05)[0] / unit)
     np.testing.assert_allclose(gains, gains[0])

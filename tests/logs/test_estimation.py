@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import thesislib as tl
-from thesislib.logs.empirical import EmpiricalModel
+from thesislib.logs.empirical import Tally
 from thesislib.logs.objective import Objective
 from thesislib.logs.tasks import machine
 
@@ -102,6 +102,8 @@ def test_a_learned_policy_is_refused_on_its_own_log_in_any_order():
     policy = tl.estimate(LOG, "learn", gamma=0.9).policy
     with pytest.raises(ValueError, match="learned from this log"):
         tl.estimate(LOG.take(np.arange(1000)[::-1]), policy, gamma=0.9)
+    with pytest.raises(ValueError, match="learned from this log"):
+        tl.estimate(LOG, lambda training: policy, gamma=0.9)
     assert tl.estimate(TASK.sample(1000, seed=1), policy, gamma=0.9).gain.low > 0
 
 
@@ -125,6 +127,6 @@ def test_a_large_sparse_model_agrees_with_following_its_steps():
     rng, n = np.random.default_rng(0), 20_000
     state, next_state = rng.integers(2000, size=(2, n))
     log = tl.Log(range(2000), "a", np.arange(n + 1), state, 0 * state, rng.random(n), next_state, rng.random(n) < 0.3)
-    solved, stepped = EmpiricalModel(log, Objective(1, 0, 1)), EmpiricalModel(log, Objective(1, 0, 1, 500))
+    solved, stepped = Tally(log, Objective(1, 0, 1)), Tally(log, Objective(1, 0, 1, 500))
     (one, error), (other, same) = solved.evaluate(None), stepped.evaluate(None)
     assert one == pytest.approx(other) and solved.deviation(error) == pytest.approx(stepped.deviation(same))

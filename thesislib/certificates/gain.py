@@ -1,25 +1,23 @@
 """A guaranteed gain over the logged behaviour. The method is this book's chapter 10, and is not in the thesis."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from decimal import ROUND_FLOOR
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from thesislib.certificates import caveats
-from thesislib.certificates.inputs import Candidate, Candidates, Inputs, fit
+from thesislib.certificates.inputs import Candidates, Inputs
 from thesislib.certificates.replay import replay
 from thesislib.certificates.replayable import replayable
-from thesislib.certificates.report import add_headline, confidence, rounded, setting
-from thesislib.certificates.splitting import shuffle_seed, split_log
+from thesislib.certificates.results import GainCertificate
+from thesislib.certificates.splitting import in_order
 from thesislib.certificates.wagers import pool, set_wager
 from thesislib.logs.log import Log
-from thesislib.logs.policy import Policy, in_words
+from thesislib.logs.objective import Objective
+from thesislib.logs.policy import Policy
+from thesislib.logs.problem import Candidate, Problem
 from thesislib.logs.training import Training
 from thesislib.models.arguments import Seed, check_int
-from thesislib.reports.layout import Report
 from thesislib.tables.sources import Source
 
 # These may depend on the number of episodes, but never on what happened in them.
@@ -27,61 +25,6 @@ ROUNDS, FEWEST_ROUNDS, MOST_ROUNDS = 96, 4, 100_000
 EPISODE_BUDGET = 3_000_000  # over all rounds, by default
 TO_LEARN, TO_MEASURE = 0.4, 0.25  # the share of the first two piles, for a learner and for a fixed policy
 LARGEST_PILOT = 400
-
-
-@dataclass(frozen=True, repr=False)
-class GainCertificate:
-    """What :func:`certify_gain` found.
-
-    Attributes
-    ----------
-    policy
-        A :class:`Policy`, often a randomised one. It needs neither the log nor the logger to act.
-    gain
-        With probability at least 1 - ``delta``, the policy's expected return exceeds the behaviour's by at least this.
-    improved, verdict
-        Whether ``gain`` is positive, and the same in words. False does not mean that the policy is worse.
-    candidate, walkers, compared
-        In the round that was drawn: the candidate's name, the number of its replayed episodes, and the number of
-        logged ones that they were compared with. If episodes had different behaviours, the gain is over the average
-        behaviour of these.
-    assumptions, warnings
-        What the bound rests on, and any signs that it fails.
-    episodes, rows, gamma, horizon, returns, delta, rounds
-        The log's size and the settings.
-    seed
-        Pass it to :func:`certify_gain` to repeat this run.
-
-    Examples
-    --------
-    >>> result = certify_gain("examples/machine-log.csv", gamma=0.9, returns=(-20, 100), order="any", seed=0)
-    >>> result.verdict, result.policy.action("good", seed=0)
-    ('certified improvement', 'run')
-    """
-
-    policy: Policy
-    gain: float
-    improved: bool
-    verdict: str
-    candidate: str
-    walkers: int
-    compared: int
-    assumptions: list[str]
-    warnings: list[str]
-    episodes: int
-    rows: int
-    gamma: float
-    horizon: int | None
-    returns: tuple[float, float]
-    delta: float
-    rounds: int
-    seed: int
-
-    def __repr__(self) -> str:
-        return _report(self).text()
-
-    def _repr_html_(self) -> str:
-        return _report(self).html()
 
 
 class Entry(NamedTuple):
@@ -156,8 +99,8 @@ def certify_gain(
         )
     if rounds is not None and check_int("rounds", rounds) > MOST_ROUNDS:
         raise ValueError(f"rounds is {rounds:,}, more than the limit of {MOST_ROUNDS:,}")
-    given = Inputs.checked(log, gamma, returns, horizon, delta, allowed, candidates, progress)
-    log, objective, K = given.log, given.objective, given.log.n_episodes
+    given = Inputs(log, Objective.of(gamma, horizon, returns), allowed, order, delta, candidates, seed, progress)
+    K, delta = given.log.n_episodes, given.delta
     if K < 3:
         raise ValueError(f"a certificate of gain takes at least 3 episodes, but the log has {K}")
     entries = _entries(candidates, K)
@@ -166,9 +109,8 @@ def certify_gain(
     elif rounds < len(candidates or ()):
         raise ValueError(f"rounds is {rounds}, too few to give each of the candidates a turn")
 
-    seed = shuffle_seed(seed)
-    shuffled, _ = split_log(log, order, delta, seed)  # from here on the file's order cannot matter
-    rng = np.random.default_rng([seed, int(log.fingerprint[-8:], 16)])
+    shuffled = in_order(given.log, order, given.seed)  # from here on the file's order cannot matter
+    rng = np.random.default_rng([given.seed, int(given.log.fingerprint[-8:], 16)])
     played = []
     for j in range(rounds):
         progress(f"round {j + 1} of {rounds}")
@@ -178,34 +120,24 @@ def certify_gain(
     drawn = played[rng.choice(rounds, p=shares)]  # to take the largest share would void the guarantee
 
     return GainCertificate(
-        policy=given.standing_alone(drawn.policy, learned=callable(drawn.entry.candidate)),
+        **given.shared_fields(drawn.entry.name, drawn.policy, gain),
+        policy=given.standing_alone(drawn.policy),
         gain=gain,
-        improved=gain > 0,
-        verdict="certified improvement" if gain > 0 else "no certified improvement",
         candidate=drawn.entry.name,
         walkers=drawn.entry.walkers,
         compared=drawn.entry.first - drawn.entry.pilot,
-        assumptions=[*caveats.assumptions(objective, order, candidates is not None), *log.derived],
-        warnings=caveats.warnings(log, objective, order, given.allowed)
-        + (caveats.unmatched_states(drawn.entry.name, drawn.policy, given.states) if candidates else []),
-        episodes=K,
-        rows=len(log.state),
-        gamma=float(objective.gamma),
-        horizon=None if horizon is None else int(horizon),
-        returns=(objective.low, objective.high),
-        delta=given.delta,
         rounds=int(rounds),
-        seed=seed,
+        seed=given.seed,
     )
 
 
-def play_round(given: Inputs, log: Log, entry: Entry, dice: int, level: float) -> Round:
+def play_round(given: Problem, log: Log, entry: Entry, dice: int, level: float) -> Round:
     """Play one round on a shuffled log. The pilot sets the terms, and the first two piles fit the policy."""
     pilot, first, m, objective = entry.pilot, entry.first, entry.walkers, given.objective
     starts, ceilings = log.state[log.starts[:-1]].astype(np.int64), objective.best_case_returns(log)
     wager = set_wager(starts[:pilot], ceilings[:pilot], len(log.states), m, first - pilot, objective, level)
     training = Training.of(log, first, objective, given.allowed)
-    policy = fit(entry.name, entry.candidate, training, given.log, given.allowed)
+    policy = given.fit(f"candidate {entry.name!r}", entry.candidate, training)
     scores = replay(log, policy, objective, skip=first, walkers=m, dice=dice).scores
     margin = wager.margin(starts[first : first + m], scores, starts[pilot:first], ceilings[pilot:first])
     return Round(entry, policy, margin, wager.temperature)
@@ -221,27 +153,3 @@ def _entries(candidates: Candidates | None, K: int) -> list[Entry]:
         return [Entry("replayable", partial(replayable, walkers=m, episodes=rest), m, first) for m in sizes]
     sizes = [max(1, rest >> halvings) for halvings in range((rest.bit_length() + 1) // 2, 0, -1)]
     return [Entry(name, candidate, m, first) for m in sizes for name, candidate in candidates.items()]
-
-
-def _report(result: GainCertificate) -> Report:
-    report, gain = Report(), rounded(result.gain, ROUND_FLOOR)
-    add_headline(report, result.gain)
-    report.paragraph(
-        f"With probability at least {confidence(result.delta)}, the expected return "
-        f"({setting(result.gamma, result.horizon)}) of the policy below, less that of the logged behaviour, "
-        f"is at least {gain}."
-    )
-    report.bullets("Warnings", result.warnings)
-    rows = ([state, in_words(choice)] for state, choice in result.policy.items())
-    report.table("Policy", ["state", "action"], rows, len(result.policy))
-    facts = [
-        f"The log has {result.episodes:,} episodes and {result.rows:,} rows.",
-        f"The bound pools {result.rounds:,} rounds. The one that was drawn compared {result.walkers:,} replayed "
-        f"episodes of '{result.candidate}' with {result.compared:,} logged ones.",
-        f"A state with no planned action takes its first allowed one or, with no such list, "
-        f"'{result.policy.fallback}'.",
-        f"The draws were made with seed {result.seed}. Pass it to repeat this run.",
-    ]
-    report.bullets("How it was found", facts)
-    report.bullets("Assumptions, which the log cannot confirm", result.assumptions)
-    return report

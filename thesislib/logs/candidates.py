@@ -10,12 +10,10 @@ from scipy.sparse import csr_array, diags_array
 
 from thesislib.learners.drvi_lcb import drvi_lcb
 from thesislib.learners.vi_lcb import vi_lcb
-from thesislib.logs.training import Training
+from thesislib.logs.training import Learner, Training
 from thesislib.models.arguments import Floats
 from thesislib.models.mdp import MDP
 from thesislib.planning.solver import solve
-
-Learner = Callable[[Training], Mapping[Any, Any]]
 
 # With a discount below 1, a free self-loop cannot tie with the way to the goal.
 PLANNING_DISCOUNT = 0.999
@@ -30,12 +28,6 @@ def plug_in(training: Training, share: float = 0.0, doubt: float = 0.0) -> dict[
 
     Each pair also gets ``doubt`` imagined visits that end with the lowest return. Replay charges for a scarce pair in
     the same way, by leaving walkers stuck there. With a horizon, a state takes the action planned for its usual step.
-
-    >>> from thesislib.logs.objective import Objective
-    >>> from thesislib.logs.reading import read_log
-    >>> training = Training.of(read_log("examples/machine-log.csv"), 500, Objective(0.9, -20, 100))
-    >>> plug_in(training)["worn"]
-    'service'
     """
     objective, (S, A) = training.objective, training.allowed.shape
     visits = training.visits * training.allowed
@@ -57,26 +49,12 @@ def plug_in(training: Training, share: float = 0.0, doubt: float = 0.0) -> dict[
 
 
 def pessimistic(training: Training, c_b: float) -> dict[str, str]:
-    """Run VI-LCB, the thesis's Algorithm 11, with rewards mapped to [0, 1] and a discount of at most 0.99.
-
-    >>> from thesislib.logs.objective import Objective
-    >>> from thesislib.logs.reading import read_log
-    >>> training = Training.of(read_log("examples/machine-log.csv"), 500, Objective(0.9, -20, 100))
-    >>> pessimistic(training, c_b=0.01)["worn"]
-    'service'
-    """
+    """Run VI-LCB, the thesis's Algorithm 11, with rewards mapped to [0, 1] and a discount of at most 0.99."""
     return _penalised(training, partial(vi_lcb, c_b=c_b), cost=2)
 
 
 def robust(training: Training, sigma: float, c_b: float) -> dict[str, str]:
-    """Run DRVI-LCB, the thesis's Algorithm 14, on the same model as :func:`pessimistic`.
-
-    >>> from thesislib.logs.objective import Objective
-    >>> from thesislib.logs.reading import read_log
-    >>> training = Training.of(read_log("examples/machine-log.csv"), 500, Objective(0.9, -20, 100))
-    >>> robust(training, sigma=0.001, c_b=1e-6)["worn"]
-    'service'
-    """
+    """Run DRVI-LCB, the thesis's Algorithm 14, on the same model as :func:`pessimistic`."""
     return _penalised(training, partial(drvi_lcb, sigma=sigma, c_b=c_b), cost=ROBUST_COST)
 
 

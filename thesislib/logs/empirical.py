@@ -42,15 +42,8 @@ class _Flow(NamedTuple):
     future: Floats
 
 
-class EmpiricalModel:
-    """A log's rows, tallied by their kind: the state, the action and what came next.
-
-    >>> from thesislib.logs.reading import read_log
-    >>> model = EmpiricalModel(read_log("examples/machine-log.csv"), Objective(0.9, -20, 100))
-    >>> value, error = model.evaluate(None)
-    >>> round(value), round(model.deviation(error), 1)
-    (19, 0.5)
-    """
+class Tally:
+    """A log's rows, tallied by their kind: the state, the action and what came next."""
 
     def __init__(self, log: Log, objective: Objective) -> None:
         S, A = self.S, self.A = len(log.states), len(log.actions)

@@ -2,41 +2,30 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
-from thesislib.logs.candidates import Learner, plug_in
-from thesislib.logs.empirical import FEW_ROWS, EmpiricalModel
+from thesislib.logs.candidates import plug_in
+from thesislib.logs.empirical import FEW_ROWS, Tally
 from thesislib.logs.log import Log
-from thesislib.logs.objective import Objective, time_limit
+from thesislib.logs.objective import Objective
 from thesislib.logs.policy import Policy, in_words
-from thesislib.logs.reading import read_log
-from thesislib.logs.training import Training
+from thesislib.logs.problem import Problem, Record
+from thesislib.logs.training import Learner, Training
 from thesislib.models.arguments import Floats, Seed, check_seed
-from thesislib.reports.layout import Report
-from thesislib.tables.allowed import Allowed, check_allowed, check_size
-from thesislib.tables.labels import lookalikes
+from thesislib.reports.layout import Report, Reported, setting
 from thesislib.tables.sources import Source
 
 NORMAL_QUANTILE = 1.96
 THIN_SHARE = 0.01
-PAIRS_SHOWN = 5
 CAUTION = "The intervals are approximate, at 95%. They are no guarantee, and miss any rare loss that the log lacks."
 ASSUMPTIONS = (
     "The state holds everything that affects a step's outcome, including whatever the logger saw when it chose.",
     "Future episodes start and evolve as the logged ones did, and nothing was dropped because of how it turned out.",
     "The behaviour is taken to be its average in each state.",
 )
-
-
-class ThinPair(TypedDict):
-    """A pair with too few rows, and the share of the policy's discounted visits that it gets."""
-
-    state: str
-    action: str
-    rows: int
-    share: float
 
 
 @dataclass(frozen=True)
@@ -60,7 +49,7 @@ class Interval:
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class ValueEstimate(Interval):
+class ValueEstimate(Reported, Interval):
     """What :func:`estimate` found. Nothing in it is guaranteed.
 
     Attributes
@@ -73,7 +62,8 @@ class ValueEstimate(Interval):
     policy
         The :class:`Policy` that was valued. It and ``gain`` are None if only the behaviour was.
     thin
-        The pairs with too few rows that the policy visits most: ``state``, ``action``, ``rows`` and ``share``.
+        The pairs with too few rows that the policy visits most: ``state``, ``action``, ``rows``, and the
+        ``share`` of its discounted visits.
     episodes, trained_on, gamma, horizon
         The numbers of episodes behind the estimate and behind a learned policy, and the settings.
     assumptions, warnings
@@ -88,7 +78,7 @@ class ValueEstimate(Interval):
     behaviour: Interval
     gain: Interval | None
     policy: Policy | None
-    thin: list[ThinPair]
+    thin: list[Record]
     episodes: int
     trained_on: int
     gamma: float
@@ -96,13 +86,27 @@ class ValueEstimate(Interval):
     assumptions: list[str]
     warnings: list[str]
 
-    def __repr__(self) -> str:
-        return _report(self).text()
-
-    __str__ = __repr__
-
-    def _repr_html_(self) -> str:
-        return _report(self).html()
+    def _report(self) -> Report:
+        report, named = Report(), {"the logged behaviour": self.behaviour}
+        if self.gain is not None:
+            own = Interval(self.value, self.low, self.high, self.withheld)
+            named = {"the policy": own, **named, "the gain": self.gain}
+        title = f"Estimated expected return ({setting(self.gamma, self.horizon)}), from {self.episodes:,} episodes"
+        report.bullets(title, [f"{name}: {interval}" for name, interval in named.items()])
+        report.paragraph(CAUTION)
+        named.pop("the gain", None)  # its reason would repeat another
+        doubts = [f"For {name}, {i.withheld}. Its estimate may be far off." for name, i in named.items() if i.withheld]
+        report.bullets("Why an interval is withheld", doubts)
+        if self.withheld and self.thin:
+            rows = [[pair["state"], pair["action"], pair["rows"], f"{pair['share']:.1%}"] for pair in self.thin]
+            report.table("Pairs that most need more data", ["state", "action", "rows", "share of visits"], rows)
+        report.bullets("Warnings", self.warnings)
+        if self.policy and self.trained_on:
+            choices = ([state, in_words(choice)] for state, choice in self.policy.items())
+            title = f"Policy, learned on the other {self.trained_on:,} episodes"
+            report.table(title, ["state", "action"], choices, len(self.policy), fold=True)
+        report.bullets("Assumptions, which the log cannot confirm", self.assumptions)
+        return report
 
 
 def estimate(
@@ -141,48 +145,45 @@ def estimate(
     >>> answer.low < answer.value < answer.high, answer.gain.low > 0
     (True, True)
     """
-    if gamma is None and horizon is None:
-        raise ValueError("give gamma, horizon or both")
-    objective, rng = Objective(1.0 if gamma is None else gamma, -1, 1, horizon), check_seed(seed)  # no range is used
+    objective, rng = Objective.of(gamma, horizon, (-1, 1)), check_seed(seed)  # no range is used
     if isinstance(policy, str) and policy != "learn":
         raise ValueError(f"policy must be a mapping, a learner or 'learn', not {policy!r}; read_policy loads a file")
-    log = log if isinstance(log, Log) else read_log(log)
-    check_size(log.states, log.actions)
-    states = [log.states[s] for s in np.flatnonzero(log.reached)]
-    mask = None if allowed is None else check_allowed(allowed, states, log.actions)
+    problem = Problem(log, objective, allowed)
+    log = problem.log
 
     held_out, checked, assumptions = log, None, [*ASSUMPTIONS, *log.derived]
     if isinstance(policy, str) or callable(policy):
-        checked, held_out = _learn(log, policy if callable(policy) else _default_learner, objective, mask, rng)
+        checked, held_out = _learn(problem, policy if callable(policy) else partial(plug_in, doubt=0.1), rng)
     elif policy is not None:
-        checked = Policy.of(policy, log, mask, "policy")
+        checked = Policy.of(policy, log, problem.allowed, "policy")
         if checked.learned_from == log.fingerprint:
             raise ValueError(
                 "the policy was learned from this log, which would flatter it. Ask for a learned policy instead "
                 "('learn', --learn), or for its certificate's review (review, --report): both use held-out episodes"
             )
-        if lacking := [state for state in states if not checked.choice(state)]:
+        if lacking := [state for state in problem.states if not checked.choice(state)]:
             raise ValueError(f"policy has no action for the state {lacking[0]!r}; it needs one for each of the log's")
         assumptions.append("The policy was chosen without looking at this log's results.")
 
-    model = EmpiricalModel(held_out, objective)
+    model = Tally(held_out, objective)
     value, behaviour, gain, thin = compare(model, None if checked is None else checked.table(log))
+    scarce = () if checked is None else problem.scarce_pairs(checked, model.rows, thin)
     return ValueEstimate(
         **vars(value),
         behaviour=behaviour,
         gain=None if checked is None else gain,
         policy=checked,
-        thin=[] if checked is None else _thin_pairs(thin, model, log, checked),
+        thin=[dict(state=state, action=action, rows=rows, share=share) for state, action, rows, share in scarce],
         episodes=held_out.n_episodes,
         trained_on=log.n_episodes - held_out.n_episodes,
-        gamma=float(objective.gamma),
-        horizon=None if horizon is None else int(horizon),
+        gamma=objective.gamma,
+        horizon=objective.horizon,
         assumptions=assumptions,
-        warnings=lookalikes("state", log.states) + lookalikes("action", log.actions) + time_limit(log, objective),
+        warnings=problem.lookalikes() + problem.time_limit(),
     )
 
 
-def compare(model: EmpiricalModel, chances: Floats | None) -> tuple[Interval, Interval, Interval, Floats]:
+def compare(model: Tally, chances: Floats | None) -> tuple[Interval, Interval, Interval, Floats]:
     """Return the intervals of a policy, of the behaviour and of the gain, and the policy's visits to thin pairs."""
     base, base_error = model.evaluate(None)
     thin = model.thin(None)
@@ -207,56 +208,14 @@ def _doubt(thin: Floats, kind: str, deviation: float) -> str:
     return "" if deviation else "the logged outcomes never vary, so they do not show how large the error may be"
 
 
-def _default_learner(training: Training) -> dict[str, str]:
-    return plug_in(training, doubt=0.1)
-
-
-def _learn(
-    log: Log, learner: Learner, objective: Objective, allowed: Allowed | None, rng: np.random.Generator
-) -> tuple[Policy, Log]:
+def _learn(problem: Problem, learner: Learner, rng: np.random.Generator) -> tuple[Policy, Log]:
     """Fit on a random half, and return the other. The learner's range of returns is that which its half shows."""
+    log, objective = problem.log, problem.objective
     if log.n_episodes < 2:
         raise ValueError("the log has one episode, but it takes two: one to learn from and one to estimate on")
     first, second = (log.take(half) for half in np.array_split(rng.permutation(log.n_episodes), 2))
     sums = np.concatenate([[0], first.reward, np.add.reduceat(first.reward, first.starts[:-1])])
     shown = Objective(objective.gamma, sums.min(), sums.max() or -sums.min() or 1, objective.horizon)
-    training = Training.of(first, first.n_episodes, shown, allowed)
-    policy = Policy.of(learner(training), log, allowed, "the learner", training.log.actions[0])
-    policy.update({log.states[s]: policy.choice(log.states[s]) for s in np.flatnonzero(log.reached)})
-    policy.learned_from = log.fingerprint
+    policy = problem.fit("the learner", learner, Training.of(first, first.n_episodes, shown, problem.allowed))
+    policy.update({state: policy.choice(state) for state in problem.states})
     return policy, second
-
-
-def _thin_pairs(thin: Floats, model: EmpiricalModel, log: Log, policy: Policy) -> list[ThinPair]:
-    rows = np.column_stack([model.rows, np.zeros(model.S)])
-    return [
-        ThinPair(state=state, action=action, rows=int(rows[place]), share=float(thin[place]))
-        for state, action, place in policy.largest(thin, log, PAIRS_SHOWN)
-    ]
-
-
-def _report(answer: ValueEstimate) -> Report:
-    report, gain = Report(), answer.gain
-    named = {"the logged behaviour": answer.behaviour}
-    if gain is not None:
-        named = {
-            "the policy": Interval(answer.value, answer.low, answer.high, answer.withheld),
-            **named,
-            "the gain": gain,
-        }
-    horizon = "" if answer.horizon is None else f", horizon {answer.horizon}"
-    title = f"Estimated expected return (gamma {answer.gamma:g}{horizon}), from {answer.episodes:,} episodes"
-    report.bullets(title, [f"{name}: {interval}" for name, interval in named.items()])
-    report.paragraph(CAUTION)
-    doubts = [f"For {name}, {i.withheld}. Its estimate may be far off." for name, i in named.items() if i.withheld]
-    report.bullets("Why an interval is withheld", doubts[: len(doubts) - (gain is not None)])
-    if answer.withheld and answer.thin:
-        rows = [[pair["state"], pair["action"], pair["rows"], f"{pair['share']:.1%}"] for pair in answer.thin]
-        report.table("Pairs that most need more data", ["state", "action", "rows", "share of visits"], rows)
-    report.bullets("Warnings", answer.warnings)
-    if answer.policy and answer.trained_on:
-        choices = ([state, in_words(choice)] for state, choice in answer.policy.items())
-        title = f"Policy, learned on the other {answer.trained_on:,} episodes"
-        report.table(title, ["state", "action"], choices, len(answer.policy), fold=True)
-    report.bullets("Assumptions, which the log cannot confirm", answer.assumptions)
-    return report

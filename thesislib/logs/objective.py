@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from thesislib.compiled import job_of_size, kernel
 from thesislib.logs.log import UNKNOWN, Log
-from thesislib.models.arguments import Flags, Floats, Ints, check_int, check_number
+from thesislib.models.arguments import Flags, Floats, Ints, check_floats, check_int, check_number
 
 NO_HORIZON = 2**62
 ROUNDING = 1e-9
-ENOUGH_EPISODES = 20  # below this, a pattern may well be chance
 
 
 @dataclass(frozen=True)
@@ -21,9 +19,6 @@ class Objective:
     """The return is the sum of at most ``horizon`` rewards, discounted by ``gamma``.
 
     Every run of consecutive rewards, from any state and under any actions, has such a sum in [``low``, ``high``].
-
-    >>> Objective(0.9, -2, 8).width
-    10
     """
 
     gamma: float
@@ -40,6 +35,15 @@ class Objective:
                 f"returns must be finite, with low <= 0 <= high and low < high, got ({self.low:g}, {self.high:g}). "
                 "The range holds every partial sum of rewards, the empty one too"
             )
+
+    @classmethod
+    def of(cls, gamma: float | None, horizon: int | None, returns: tuple[float, float]) -> "Objective":
+        """Return the objective that a user's keywords declare."""
+        if gamma is None and horizon is None:
+            raise ValueError("give gamma, horizon or both")
+        low, high = check_floats("returns", returns, (2,)).tolist()
+        gamma = 1.0 if gamma is None else check_number("gamma", gamma, 0, 1)
+        return cls(gamma, low, high, None if horizon is None else check_int("horizon", horizon))
 
     @property
     def width(self) -> float:
@@ -95,21 +99,7 @@ def telling_rows(log: Log, horizon: int) -> Flags:
     return telling
 
 
-def time_limit(log: Log, objective: Objective) -> list[str]:
-    """Warn of a time limit that seems to be marked as a termination."""
-    length = log.lengths.max()
-    last = log.starts[1:][log.lengths == length] - 1
-    if len(last) >= ENOUGH_EPISODES and length != objective.horizon and log.terminated[last].all():
-        goes_on = log.per_pair(~log.terminated) > 0
-        if goes_on[log.state[last], log.action[last]].sum() >= ENOUGH_EPISODES:
-            return [
-                f"Every episode that reaches {length} steps is marked terminated there. If that is a time limit, the "
-                f"answer may be false: set the horizon to {length}, or do not mark those steps."
-            ]
-    return []
-
-
-def _on_cycle(log: Log, edges: NDArray[np.bool_], marked: NDArray[np.bool_]) -> int:
+def _on_cycle(log: Log, edges: Flags, marked: Flags) -> int:
     """Return a marked row that lies on a cycle of the given rows, or -1."""
     if not marked.any():
         return -1

@@ -7,7 +7,6 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from thesislib.logs.log import Log
 from thesislib.models.arguments import Floats, Seed, check_seed
@@ -107,15 +106,6 @@ class Policy(dict[str, Choice]):
             for action, chance in self.chances(state).items():
                 table[s, number.get(action, -1)] += chance
         return table
-
-    def largest(self, weights: NDArray[Any], log: Log, count: int) -> list[tuple[str, str, tuple[int, int]]]:
-        """Name the pairs with the largest positive ``weights``, laid out as in :meth:`table`, and give their places."""
-        found = []
-        for pair in np.argsort(-weights, axis=None, kind="stable")[: min(count, np.count_nonzero(weights > 0))]:
-            s, a = divmod(int(pair), len(log.actions) + 1)
-            unlogged = set(self.chances(log.states[s])) - set(log.actions)
-            found.append((log.states[s], log.actions[a] if a < len(log.actions) else min(unlogged), (s, a)))
-        return found
 
     def save(self, path: str | PathLike[str], *, force: bool = False, visits: Mapping[str, int] | None = None) -> None:
         """Write a CSV file that :func:`thesislib.read_policy` loads. Only ``force`` lets it replace a file."""

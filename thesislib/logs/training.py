@@ -1,7 +1,9 @@
 """The part of a log that a learner may see, with its empirical model."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -94,3 +96,6 @@ class Training:
         tied = self.allowed & (q >= q.max(axis=1, keepdims=True) - ROUNDING * self.objective.width)
         choice = np.where(tied, self.visits, -1).argmax(axis=1)
         return {state: self.log.actions[a] for state, a in zip(self.log.states, choice.tolist())}
+
+
+Learner = Callable[[Training], Mapping[Any, Any]]

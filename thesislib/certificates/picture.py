@@ -1,7 +1,12 @@
 """Estimates and bounds on one scale, drawn in SVG so that a page needs no other file."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from decimal import ROUND_CEILING, ROUND_FLOOR
+from typing import NamedTuple
+
+from thesislib.certificates.results import rounded
+from thesislib.logs.estimation import Interval
+from thesislib.reports.layout import escaped
 
 ESTIMATE, BOUND = "#0072b2", "#d55e00"
 KEY = (
@@ -11,28 +16,20 @@ KEY = (
 )
 
 
-class Estimated(Protocol):
-    """A value, with or without an interval."""
-
-    @property
-    def value(self) -> float: ...
-    @property
-    def low(self) -> float | None: ...
-    @property
-    def high(self) -> float | None: ...
-
-
 class Mark(NamedTuple):
     """One line of the picture."""
 
     name: str
-    estimate: Estimated
+    estimate: Interval
     bound: float
-    bound_in_words: str
     upper: bool = False
 
+    def __str__(self) -> str:
+        side, direction = ("most", ROUND_CEILING) if self.upper else ("least", ROUND_FLOOR)
+        return f"{self.name}: about {self.estimate}, at {side} {rounded(self.bound, direction)}"
 
-def strips(marks: Sequence[Mark]) -> list[str]:
+
+def picture(marks: Sequence[Mark]) -> str:
     """Draw each mark on a scale that holds the first two whole, and the others' estimates where they have intervals."""
     points = [x for mark in marks[:2] for x in (mark.bound, mark.estimate.value)]
     points += [x for mark in marks for x in (mark.estimate.low, mark.estimate.high) if x is not None]
@@ -55,5 +52,6 @@ def strips(marks: Sequence[Mark]) -> list[str]:
         parts.append(f'<circle cx="{at(value)}" cy="10" r="4.5" stroke="{ESTIMATE}" fill="{fill}" {shown(value)}/>')
         triangle = f'<path d="M0 3V17L{-8 if mark.upper else 8} 10Z" fill="{BOUND}" {shown(mark.bound)}/>'
         parts.append(f'<svg x="{at(mark.bound)}" style="overflow: visible">{triangle}</svg>')
+        drawn.append(f'<div style="font-size: 0.85em">{escaped(str(mark))}</div>')
         drawn.append(f'<svg width="100%" height="20" aria-hidden="true" style="display: block">{"".join(parts)}</svg>')
-    return drawn
+    return f'<div style="margin-bottom: 0.7em">{"".join(drawn)}</div><p><small>{KEY}</small></p>'
