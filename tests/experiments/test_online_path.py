@@ -21,8 +21,9 @@ def test_what_a_step_sees_ahead_is_where_the_next_step_stands():
 
 
 def test_policy_values_are_the_planners():
+    values = PATH.values_of(PATH.history.policy)
     for k in (0, 70, 199):
-        assert_allclose(PATH.values_of(PATH.history.policy[:-1])[k], evaluate(MDP, PATH.history["q"][k].argmax(axis=2)))
+        assert_allclose(values[k], evaluate(MDP, PATH.history["q"][k].argmax(axis=2)))
 
 
 def test_regret_is_the_gaps_less_the_sampling_errors():

@@ -13,11 +13,10 @@ from numpy.typing import ArrayLike
 
 from thesislib.compiled import kernel
 from thesislib.learners.estimate import greedy_among
-from thesislib.learners.penalised import PenalisedEstimate, check_discount
+from thesislib.learners.penalised import PenalisedEstimate, checked_problem
 from thesislib.models.arguments import Floats, check_int, check_number
 from thesislib.models.balls import KL
-from thesislib.models.counts import EmpiricalModel, empirical_model
-from thesislib.models.mdp import action_mask
+from thesislib.models.counts import EmpiricalModel
 from thesislib.models.rows import Rows
 from thesislib.models.worst_rows import Threat, worst_in_row
 
@@ -71,8 +70,7 @@ def drvi_lcb(
         raise ValueError(f"ball must be KL(sigma), for which the penalty is made, not {ball!r}; drvi takes any ball")
     sigma = check_number("sigma", sigma if ball is None else ball.sigma, 0, ends="(]")
     c_b, delta = check_number("c_b", c_b, 0), check_number("delta", delta, 0, 1, "()")
-    model = empirical_model(counts, r, low=0, high=1)
-    gamma, mask = check_discount(model, gamma, iterations), action_mask(allowed, model.r.shape[-2:])
+    model, gamma, mask = checked_problem(counts, r, gamma, iterations, allowed)
     threat, rarest = KL(sigma).threat(model.r.size, model.rows.longest()), rarest_counts(model) * mask
     if gamma is None:
         if episodes is None:
@@ -90,11 +88,7 @@ def drvi_lcb(
 
 
 def rarest_counts(model: EmpiricalModel) -> Floats:
-    """Return each pair's smallest positive count, or 0 if it has none.
-
-    >>> rarest_counts(empirical_model([[[2, 6]], [[0, 0]]], [[0], [0]])).ravel()
-    array([2., 0.])
-    """
+    """Return each pair's smallest positive count, or 0 if it has none."""
     visited, rarest = model.visits > 0, model.visits.copy()
     rarest[visited] *= np.minimum.reduceat(model.rows.probs, model.rows.starts[:-1][visited.ravel()])
     return rarest

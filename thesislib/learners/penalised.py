@@ -1,10 +1,14 @@
 """What VI-LCB and DRVI-LCB share: the checks on their data, and the form of their answer."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from thesislib.learners.estimate import PessimisticEstimate
-from thesislib.models.arguments import Floats, check_number
-from thesislib.models.counts import EmpiricalModel
+from thesislib.models.arguments import Flags, Floats, check_number
+from thesislib.models.counts import EmpiricalModel, empirical_model
+from thesislib.models.mdp import action_mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,15 +18,17 @@ class PenalisedEstimate(PessimisticEstimate):
     penalty: Floats
 
 
-def check_discount(model: EmpiricalModel, gamma: float | None, iterations: int | None) -> float | None:
-    """Return ``gamma``, which counts ``(S, A, S)`` need and counts ``(H, S, A, S)`` must not have."""
-    if gamma is None:
-        if model.r.ndim == 2:
-            raise ValueError("these counts have no steps: give gamma, or counts and r with a first axis of length H")
-        if iterations is not None:
-            raise ValueError("iterations needs gamma: with a horizon, there is one backward pass")
-        return None
-    gamma = check_number("gamma", gamma, 0, 1, "[)")
-    if model.r.ndim == 3:
-        raise ValueError(f"with gamma, counts must not have steps, but they have {len(model.r)}: sum over them")
-    return gamma
+def checked_problem(
+    counts: Any, r: ArrayLike, gamma: float | None, iterations: int | None, allowed: ArrayLike | None
+) -> tuple[EmpiricalModel, float | None, Flags]:
+    """Return the empirical model, the discount and the allowed pairs. Counts have either steps or a discount."""
+    model = empirical_model(counts, r, low=0, high=1)
+    if gamma is not None:
+        gamma = check_number("gamma", gamma, 0, 1, "[)")
+        if model.r.ndim == 3:
+            raise ValueError(f"with gamma, counts must not have steps, but they have {len(model.r)}: sum over them")
+    elif model.r.ndim == 2:
+        raise ValueError("these counts have no steps: give gamma, or counts and r with a first axis of length H")
+    elif iterations is not None:
+        raise ValueError("iterations needs gamma: with a horizon, there is one backward pass")
+    return model, gamma, action_mask(allowed, model.r.shape[-2:])

@@ -93,7 +93,7 @@ class Tables:
         if np.isscalar(checkpoints):
             raise ValueError(f"checkpoints must be a list of episode numbers, not {checkpoints!r}")
         marks = check_indices("checkpoints", [self.K] if checkpoints is None else checkpoints, self.K + 1, (None,))
-        require("checkpoints", marks, np.diff(marks, prepend=-1) > 0, "above the checkpoint before it")
+        require("checkpoints", marks, marks > np.append(-1, marks[:-1]), "above the checkpoint before it")
         check_memory(f"{len(marks)} checkpoints", len(marks) * self.size)
         kept = np.empty((len(marks), self.size))
         kept[marks == 0] = self._numbers

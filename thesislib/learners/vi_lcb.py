@@ -14,10 +14,9 @@ from numpy.typing import ArrayLike
 from thesislib.compiled import kernel
 from thesislib.learners.bonuses import Own, Rule, compile_own, own_bonus
 from thesislib.learners.estimate import greedy_among
-from thesislib.learners.penalised import PenalisedEstimate, check_discount
+from thesislib.learners.penalised import PenalisedEstimate, checked_problem
 from thesislib.models.arguments import Floats, check_int, check_number
-from thesislib.models.counts import EmpiricalModel, empirical_model
-from thesislib.models.mdp import action_mask
+from thesislib.models.counts import EmpiricalModel
 from thesislib.models.rows import MAX_ENTRIES, Rows
 
 
@@ -70,8 +69,7 @@ def vi_lcb(
     (array([0]), array([0.99]))
     """
     c_b, delta = check_number("c_b", c_b, 0), check_number("delta", delta, 0, 1, "()")
-    model = empirical_model(counts, r, low=0, high=1)
-    gamma, mask = check_discount(model, gamma, iterations), action_mask(allowed, model.r.shape[-2:])
+    model, gamma, mask = checked_problem(counts, r, gamma, iterations, allowed)
     model, N = model._replace(visits=model.visits * mask), max(model.total, 1.0)
     iota = math.log(N * len(model.r) if gamma is None else N / (1 - gamma)) - math.log(delta)
     if c_b * iota == math.inf:
