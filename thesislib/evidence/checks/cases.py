@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -92,28 +93,44 @@ def failure_of(links: Links) -> str | None:
     return next(((f"{name}: " if name else "") + link.failure() for name, link in links if not link), None)
 
 
-def _closeness(links: list[Comparison]) -> str:
-    """Say how near one link came to failing, over all cases."""
-    trivial = sum(link.trivial for link in links)
-    if trivial == len(links):
-        return "trivial in every case"
-    relations, tol = {link.relation for link in links}, max(link.tol for link in links)
-    bounds = [link for link in links if link.relation in ("at_most", "rarely") and not link.trivial]
-    ratio = max([-math.inf, *(link.ratio for link in bounds)])
-    margin = min([math.inf, *(link.margin for link in bounds)])
-    if relations == {"rarely"}:
-        text = f"the failure rate reaches {digits(ratio)} of the allowed one" if ratio else "no run failed"
-    elif digits(ratio) == "1":
-        text = "the two sides meet, to three digits"
-    elif ratio > 1e-9:
-        text = f"the left side reaches {digits(ratio)} of the right"
-    elif margin < math.inf:
-        text = "equality is reached" if abs(margin) <= 10 * tol else f"the least margin is {digits(margin)}"
-    elif "equal" in relations:
-        text = f"equal to within {digits(tol)}" if tol else "exactly equal"
-    else:
-        text = "true (a yes-or-no condition)"
-    return text + (f" (trivial in {trivial} of {len(links)})" if trivial else "")
+@dataclass
+class _Closeness:
+    """How near one link came to failing, over all cases. Running totals keep a long check's memory flat."""
+
+    relations: set[str]
+    comparisons: int = 0
+    trivial: int = 0
+    tol: float = 0.0
+    ratio: float = -math.inf
+    margin: float = math.inf
+
+    def add(self, link: Comparison) -> None:
+        self.comparisons += 1
+        self.trivial += link.trivial
+        self.relations.add(link.relation)
+        self.tol = max(self.tol, link.tol)
+        if link.relation in ("at_most", "rarely") and not link.trivial:
+            self.ratio, self.margin = max(self.ratio, link.ratio), min(self.margin, link.margin)
+
+    def summary(self) -> str:
+        if self.trivial == self.comparisons:
+            return "trivial in every case"
+        if self.relations == {"rarely"}:
+            text = (
+                f"the failure rate reaches {digits(self.ratio)} of the allowed one" if self.ratio else "no run failed"
+            )
+        elif digits(self.ratio) == "1":
+            text = "the two sides meet, to three digits"
+        elif self.ratio > 1e-9:
+            text = f"the left side reaches {digits(self.ratio)} of the right"
+        elif self.margin < math.inf:
+            touches = abs(self.margin) <= 10 * self.tol
+            text = "equality is reached" if touches else f"the least margin is {digits(self.margin)}"
+        elif "equal" in self.relations:
+            text = f"equal to within {digits(self.tol)}" if self.tol else "exactly equal"
+        else:
+            text = "true (a yes-or-no condition)"
+        return text + (f" (trivial in {self.trivial} of {self.comparisons})" if self.trivial else "")
 
 
 def survey(
@@ -128,7 +145,7 @@ def survey(
     """Run the statement on every case and reject every mutant, or raise. ``aim`` looks beyond the cases."""
     if not cases:
         raise CheckError(f"{called(claim)}: there are no cases to check")
-    by_name: dict[str, list[Comparison]] = {}
+    closeness: dict[str, _Closeness] = {}
     met = 0
     for index, case in enumerate(cases, 1):
         links = run(statement, case)
@@ -138,10 +155,10 @@ def survey(
         if exact and links:
             _require_exact(claim, [link for _, link in links])
         for name, link in links:
-            by_name.setdefault(name, []).append(link)
+            closeness.setdefault(name, _Closeness(set())).add(link)
     if not met:
         raise CheckError(f"{called(claim)} is vacuous: none of the {len(cases)} cases met its hypotheses")
-    if all(link.trivial for named in by_name.values() for link in named):
+    if all(link.trivial == link.comparisons for link in closeness.values()):
         raise CheckError(f"{called(claim)} is vacuous: its bound is trivial in every case")
     if aim and (aimed := aim(partial(run, statement))) is not None:
         failure = failure_of(run(statement, aimed))
@@ -149,7 +166,7 @@ def survey(
     return {
         "cases": len(cases),
         "met": met,
-        "closeness": [{"link": name, "summary": _closeness(named)} for name, named in by_name.items()],
+        "closeness": [{"link": name, "summary": link.summary()} for name, link in closeness.items()],
         "mutants": [_reject(claim, statement, mutant, cases, aim) for mutant in mutants],
     }
 

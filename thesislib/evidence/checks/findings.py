@@ -139,11 +139,13 @@ def _emit_erratum(
     if weight not in WEIGHTS:
         raise ValueError(f"weight is 'practice' or 'corner', not {weight!r}")
     heading = [f"**{HEADLINES[fault]}**", subject_of(claim)]
-    heading += [WEIGHTS[weight]] * (fault == "false" or weight == "practice")  # a slip in a proof is not a "case"
+    if fault == "false" or weight == "practice":  # a slip in a proof is not a "case"
+        heading.append(WEIGHTS[weight])
     more = {name: text for name, text in more.items() if text}
     printed = [f"*As printed:* {more['printed']}", ""] if "printed" in more else []
-    lines = [" · ".join(heading), "", *printed, summary, ""]
-    lines += [f"- *Computed:* {witness}."] * bool(witness) + [f"- *What survives:* {survives}"]
-    lines += ["- The fault may come from our copy of the text."] * our_copy
+    computed = [f"- *Computed:* {witness}."] if witness else []
+    lines = [" · ".join(heading), "", *printed, summary, "", *computed, f"- *What survives:* {survives}"]
+    if our_copy:
+        lines.append("- The fault may come from our copy of the text.")
     fields = dict(fault=fault, summary=summary, weight=weight, survives=survives, our_copy=our_copy, witness=witness)
     return emit("erratum", claim, "\n".join(lines), **fields, **more)

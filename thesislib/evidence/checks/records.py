@@ -53,10 +53,12 @@ def emit_check(claim: str, level: str, scope: str, findings: Record) -> Shown:
         raise CheckError(f"{called(claim)}: a check needs at least one mutant")
     lines = [f"**{HEADLINES[level]}** · {subject_of(claim)}" + (f" · {scope}" if scope else ""), ""]
     for index, step in enumerate(findings.get("steps", []), 1):
-        lines.append(
-            f"{index}. *{STEP_KINDS[step['by']].format(**step)}*" + (f": {step['why']}" if step["why"] else "")
-        )
-    lines += [""] * ("steps" in findings) + [REST_IS_PROSE] * (level == "argued")
+        kind = STEP_KINDS[step["by"]].format(**step)
+        lines.append(f"{index}. *{kind}*: {step['why']}" if step["why"] else f"{index}. *{kind}*")
+    if "steps" in findings:
+        lines.append("")
+    if level == "argued":
+        lines.append(REST_IS_PROSE)
     lines += [f"- {note}" for note in findings.get("notes", [])]
     if "cases" in findings:
         lines += _survey_lines(findings)

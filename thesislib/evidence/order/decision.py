@@ -89,8 +89,8 @@ def _search(question: OrderVerdict, symbols: list[Expr]) -> OrderVerdict:
             if next(programs) > MAX_PROGRAMS:
                 raise ValueError(f"the claim needs over {MAX_PROGRAMS} linear programs: check it one factor at a time")
             cuts = [*cuts, cut]
-            powers = [(cut.large / cut.small).as_powers_dict() for cut in cuts]
-            solvable, vector = motzkin([[row[x] for x in symbols] for row in powers], [cut.strict for cut in cuts])
+            rows = [[cut.powers[x] for x in symbols] for cut in cuts]
+            solvable, vector = motzkin(rows, [cut.strict for cut in cuts])
             if not solvable:
                 weighted = tuple(replace(cut, weight=weight) for cut, weight in zip(cuts, vector) if weight)
                 return replace(question, certificates=(OrderCertificate(weighted),))

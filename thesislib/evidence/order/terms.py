@@ -11,6 +11,7 @@ import sympy
 Expr: TypeAlias = Any  # sympy ships no types
 Exponents: TypeAlias = Mapping[Expr, Fraction]
 
+_ZERO = Fraction(0)
 _LETTER_ORDER = "SACHKNT"  # so that a product reads SAH, as it does in print
 
 
@@ -75,15 +76,15 @@ def split_power(expr: Expr) -> tuple[Expr, Fraction]:
 def growth(expr: Expr, ray: Exponents) -> Fraction:
     """Return g such that ``expr`` is of order t**g for large t, when each symbol x is t**ray[x] (1 if left out)."""
     if expr.is_Symbol:
-        return Fraction(ray.get(expr, 0))
+        return ray.get(expr, _ZERO)
     if expr.is_number:
-        return Fraction(0)
+        return _ZERO
     if expr.is_Pow:
         base, power = split_power(expr)
         return power * growth(base, ray)
     rates = [growth(term, ray) for term in expr.args]
     if expr.is_Mul:
-        return sum(rates, Fraction(0))
+        return sum(rates, _ZERO)
     return min(rates) if isinstance(expr, sympy.Min) else max(rates)
 
 
@@ -107,7 +108,7 @@ def typeset(expr: Expr) -> str:
     constant, product = expr.as_independent(*expr.free_symbols, as_Add=False)
     powers: dict[Expr, Fraction] = {}
     for base, power in map(split_power, sympy.Mul.make_args(product)):
-        powers[base] = powers.get(base, Fraction(0)) + power
+        powers[base] = powers.get(base, _ZERO) + power
     return ("" if constant == 1 else sympy.latex(constant) + r"\,") + _typeset_powers(powers)
 
 

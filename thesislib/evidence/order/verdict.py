@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 import sympy
 
@@ -24,6 +26,11 @@ class Cut:
     strict: bool
     case: dict[Expr, Expr]
     weight: Fraction = Fraction(1)
+
+    @cached_property
+    def powers(self) -> Any:
+        """The exponents in large / small, and 0 for any other symbol."""
+        return (self.large / self.small).as_powers_dict()
 
 
 @dataclass(frozen=True)
