@@ -39,7 +39,7 @@ class Theorem:
         """Return the statement that its type names."""
         start, end = self.source.sentence_at(self.at)
         named = (name for name in self.source.used if start <= name.start < end and name.kind == "def")
-        return next((name for name in named if name.module.split(".")[1] == "Statements"), None)
+        return next((name for name in named if name.folder == "Statements"), None)
 
 
 def audit(project: Project, labels: Collection[str] | None = None) -> dict[str, Record]:
@@ -63,9 +63,8 @@ def audit(project: Project, labels: Collection[str] | None = None) -> dict[str, 
         records[label] = sealed(project.root, content, [s.file for s in project.needed_by(t.source for t in own)])
     for source in sources:
         if source.folder == "Definitions":
-            records[source.file.removesuffix(".v")] = sealed(
-                project.root, {"parts": definitions(source)}, [source.file]
-            )
+            name = source.file.removesuffix(".v")
+            records[name] = sealed(project.root, {"parts": definitions(source)}, [source.file])
     return records
 
 
@@ -103,8 +102,8 @@ def _proof_terms(
     types = {}
     for theorem in theorems:
         if statement := theorem.statement():
-            negation = "Coq.Init.Logic.not " * (theorem.role == "refuted")
-            types[kernel.has_type(theorem.full, negation + statement.full)] = theorem
+            claim = f"Coq.Init.Logic.not {statement.full}" if theorem.role == "refuted" else statement.full
+            types[kernel.has_type(theorem.full, claim)] = theorem
     downstream = [source for source in sources if labelled.intersection(project.needed_by([source]))]
     constants = [name.full for source in downstream for name in source.declared if name.kind != "not"]
     questions = [*types, *(f"Print {constant}" for constant in constants)]

@@ -29,28 +29,20 @@ def excerpt(source: Source, start: int, end: int) -> Excerpt:
 
 def definitions(source: Source) -> list[Excerpt]:
     """Return a file as the book shows it: a run of comments and code, without its imports and proofs."""
-    sentences = _shown(source)
-    comments = [
-        (start, end)
-        for start, end in source.comments
-        if source.text.startswith("(**", start) and not any(a < start < b for a, b in sentences)
-    ]
-    runs: list[list[int]] = []
-    for start, end in sorted(sentences + comments):
-        last = runs[-1] if runs and tuple(runs[-1]) not in comments and (start, end) not in comments else None
-        if last and "\n\n" not in source.text[last[1] : start] and not source.code[last[1] : start].strip():
-            last[1] = end
-        else:
-            runs.append([start, end])
-    return [
-        {"says": _prose(source, start, end)}
-        if (start, end) in comments
-        else {
-            "defines": [anchor(name) for name in source.declared if start <= name.start < end],
-            "code": _marked(source, start, end),
-        }
-        for start, end in runs
-    ]
+    runs: list[tuple[int, int]] = []  # of sentences, with no blank line, hidden sentence or documentation between
+    for start, end in _shown(source):
+        gap = slice(runs[-1][1] if runs else 0, start)
+        if runs and not (source.code[gap].strip() or re.search(r"\n\n|\(\*\*", source.text[gap])):
+            start = runs.pop()[0]
+        runs.append((start, end))
+    parts: dict[int, Excerpt] = {}
+    for start, end in source.comments:
+        if source.text.startswith("(**", start) and not any(a < start < b for a, b in runs):
+            parts[start] = {"says": _prose(source, start, end)}
+    for start, end in runs:
+        defines = [anchor(name) for name in source.declared if start <= name.start < end]
+        parts[start] = {"defines": defines, "code": _marked(source, start, end)}
+    return [parts[start] for start in sorted(parts)]
 
 
 def _shown(source: Source) -> list[tuple[int, int]]:
@@ -61,7 +53,8 @@ def _shown(source: Source) -> list[tuple[int, int]]:
         if proof or OPENS_PROOF.match(sentence):
             proof.append((start, end))
             if CLOSES_PROOF.search(sentence):
-                shown += proof * sentence.endswith("Defined.")
+                if sentence.endswith("Defined."):
+                    shown += proof
                 proof = []
         elif not UNSHOWN.match(sentence):
             shown.append((start, end))
@@ -78,7 +71,7 @@ def _marked(source: Source, start: int, end: int) -> list[str]:
     for name in sorted(source.used, key=lambda name: name.start):
         written = source.text[name.start : name.end]
         word = written.strip(" \n(")
-        linked = name.module.split(".")[1] == "Definitions" and name.kind not in ("lib", "mod", "sec")
+        linked = name.folder == "Definitions" and name.kind not in ("lib", "mod", "sec")
         if linked and done <= name.start < end and not NO_NAME.search(word):
             pieces += [_decoded(source.text[done : name.start])]
             pieces += [_decoded(written).replace(_decoded(word), f"«{_decoded(word)}→{anchor(name)}»", 1)]

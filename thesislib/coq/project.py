@@ -29,6 +29,11 @@ class Name:
         """The name that means this in any file."""
         return f"{self.module}.{self.name}"
 
+    @property
+    def folder(self) -> str:
+        """The folder in which it is declared, such as "Definitions"."""
+        return self.module.split(".")[1]
+
 
 class Source:
     """One file. Coq counts bytes, so ``text`` and ``code`` hold one character for each byte."""
@@ -48,7 +53,8 @@ class Source:
                 opened.append(mark.start())
             elif mark[0] == "*)" and opened:
                 start = opened.pop()
-                spans += [(start, mark.end())] * (not opened)
+                if not opened:
+                    spans.append((start, mark.end()))
         return spans
 
     @cached_property
@@ -114,5 +120,6 @@ class Project:
             for module in (name.module for name in source.used if name.kind == "lib"):
                 if module not in self.sources:
                     raise AuditError(f"{source.file} loads {module}, which _CoqProject does not list")
-                found += [self.sources[module]] * (self.sources[module] not in found)
+                if self.sources[module] not in found:
+                    found.append(self.sources[module])
         return found

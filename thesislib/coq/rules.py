@@ -38,6 +38,6 @@ def _foreign_names(source: Source) -> Iterator[str]:
     """A statement is written with the definitions alone. A definition may also cite lemmas, to show weights valid."""
     allowed = {"Statements": ("mod",), "Definitions": ("lib", "sec", "thm", "prf")}.get(source.folder)
     if allowed is not None:
-        foreign = (name for name in source.used if name.module.split(".")[1] != "Definitions")
-        for used in dict.fromkeys(name.full.removesuffix(".<>") for name in foreign if name.kind not in allowed):
-            yield f"{source.file} uses {used}, which is not in Definitions/"
+        for name in source.used:
+            if name.folder != "Definitions" and name.kind not in allowed:
+                yield f"{source.file} uses {name.full.removesuffix('.<>')}, which is not in Definitions/"
