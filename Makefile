@@ -47,7 +47,7 @@ browser: book
 refresh: .venv/installed record
 	$(PYTEST) --nbval --refresh $(NOTEBOOKS)
 	$(BIN)/python -m thesislib.book.links
-	$(BIN)/python -m thesislib.book.readme
+	$(BIN)/python .ci/readme.py
 
 lab: .venv/lab
 	$(BIN)/jupyter lab chapters

@@ -4,6 +4,7 @@ import doctest
 import importlib
 import inspect
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -12,8 +13,6 @@ import pytest
 
 from thesislib.book.consistency import faults
 from thesislib.book.harvest import harvest
-from thesislib.book.ledger import Ledger
-from thesislib.book.readme import current_files
 from thesislib.cli.main import main
 
 ROOT = Path(__file__).parents[1]
@@ -27,18 +26,19 @@ def pages_with(text):
 
 def test_the_readme_has_the_ledgers_counts_and_the_books_figure():
     assert "\n| `proved` |" in README.read_text()
+    current_files = runpy.run_path(str(ROOT / ".ci/readme.py"))["current_files"]
     outdated = [name for name, content in current_files(ROOT).items() if (ROOT / name).read_bytes() != content]
     assert not outdated, "run `make refresh`"
 
 
 def test_every_statement_is_checked():
-    claims = Ledger(harvest(ROOT)).claims()
+    claims = harvest(ROOT).claims()
     assert f" {len(claims)}\nnumbered statements" in README.read_text()
     assert [claim["claim"] for claim in claims if claim["verdict"] == "unchecked"] == []
 
 
 def test_the_boxes_the_notebooks_and_coqs_record_agree():
-    assert faults(Ledger(harvest(ROOT))) == []
+    assert faults(harvest(ROOT)) == []
 
 
 def test_the_readmes_links_lead_to_files():

@@ -11,7 +11,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from thesislib.book.consistency import faults
 from thesislib.book.harvest import harvest
-from thesislib.book.ledger import Ledger
 from thesislib.coq.record import sealed, write_record
 from thesislib.evidence import Mutant, at_most, grid, refute, search
 
@@ -100,7 +99,7 @@ def test_one_fold_holds_all_the_evidence_and_every_link_leads_somewhere(book):
 def test_an_edit_after_coq_has_run_is_a_fault_that_needs_no_coq_to_see(book, tmp_path, file):
     path = shutil.copytree(book, tmp_path / "book", ignore=shutil.ignore_patterns("_build")) / "proofs" / file
     path.write_text(path.read_text("utf-8").replace("<= x", "<= 0").replace("Statement", "Another"), "utf-8")
-    assert "record of shi-lem-1r, or a file" in str(faults(Ledger(harvest(tmp_path / "book"))))
+    assert "record of shi-lem-1r, or a file" in str(faults(harvest(tmp_path / "book")))
 
 
 def test_the_build_fails_on_a_proved_badge_with_no_theorem(book, tmp_path):

@@ -2,14 +2,15 @@ import pytest
 from miniature import ROOT
 
 from thesislib.book.consistency import faults
-from thesislib.book.harvest import Harvest
 from thesislib.book.ledger import Ledger
+from thesislib.book.markup import Box
+from thesislib.book.pages.badges import verdict_words
 from thesislib.book.pages.errata import errata
 from thesislib.book.pages.generated import counts
-from thesislib.book.pages.myst import verdict_words
 from thesislib.evidence import erratum, proviso, refute, statement
 from thesislib.evidence.catalogue import read_catalogue
 from thesislib.evidence.checks.records import Shown, emit_check
+from thesislib.evidence.naming import name_of
 
 A, B = "shi-lem-13", "shi-lem-14"
 PAGE = "chapters/05-x/y"
@@ -31,8 +32,8 @@ def coq(claim, role="proved", uses=(), outdated=False):
 
 def ledger(*shown, boxes=(A, A + "r", B)):
     records = [{"page": PAGE, "anchor": f"a{i}", **item.record} for i, item in enumerate(shown)]
-    stated = {label: {"title": "", "page": PAGE, "text": "Let $N\\ge 2$."} for label in boxes}
-    return Ledger(Harvest(stated, records, catalogue=read_catalogue(ROOT)))
+    stated = {label: Box(label, PAGE, name_of(label), text="Let $N\\ge 2$.") for label in boxes}
+    return Ledger(read_catalogue(ROOT), stated, records)
 
 
 def status(*shown, **boxes):

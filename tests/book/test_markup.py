@@ -8,11 +8,13 @@ import pytest
 from miniature import BOX, PAGE, ROOT, build, write_book
 
 from thesislib.book.harvest import harvest
-from thesislib.book.links import completed, link_faults, roles, targets_of
-from thesislib.book.markup import directives, markup_faults
+from thesislib.book.links import completed, roles, targets_of
+from thesislib.book.markup import boxes_in, directives, markup_faults
 from thesislib.evidence.naming import equation_label
 
 ELSEWHERE = "chapters/04-other/page"
+NOTE = '<div class="alert alert-info">\n\n**A note**\n\nAside.\n\n</div>'
+FOLD = "<details><summary>More</summary>\n\nHidden.\n\n</details>"
 
 
 def with_text(root, text):
@@ -47,14 +49,21 @@ def test_an_equations_number_gives_its_label(number, label):
 
 def test_a_box_inside_a_fold_keeps_its_own_fence():
     folded = directives(f"<details><summary>More</summary>\n\n{BOX.partition('# A page')[2].strip()}\n\n</details>")
-    assert folded.startswith("::::{dropdown} More\n\n:::{prf:lemma} Squares shrink\n:label: shi-lem-1\n")
-    assert folded.endswith("\n:::\n::::")
+    fences = [line for line in folded.splitlines() if line.startswith(":")]
+    assert fences == ["::::{dropdown} More", ":::{prf:lemma} Squares shrink", ":label: shi-lem-1", ":::", "::::"]
+
+
+def test_a_box_is_read_whole_whatever_it_holds():
+    (box,) = boxes_in(BOX.replace("$x^2", f"{NOTE}\n\n{FOLD}\n\n$x^2"), ELSEWHERE)
+    assert (box.label, box.name, box.title) == ("shi-lem-1", "Lemma 1", "Squares shrink")
+    assert box.text.startswith(NOTE) and box.text.endswith("\\le x$\n\n")
 
 
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
         (BOX.replace("Lemma 1", "Lemma 2"), "its label makes it Lemma 1"),
+        (BOX.replace("Lemma 1", "Lemma 2").replace("</div>", f"{FOLD}\n\n</div>"), "its label makes it Lemma 1"),
         (BOX.replace("\n\n</div>", "\n</div>"), "a blank line"),
         ("See {prf:ref}`shi-lem-1`.", "raw"),
         ("$$\nx \\tag{1} + y\n$$", "ends its formula"),
@@ -76,14 +85,15 @@ def test_faulty_markup_is_named(text, fault):
     ],
 )
 def test_a_faulty_reference_is_named(targets, link, fault):
-    assert fault in "".join(link_faults(link, ELSEWHERE, targets))
+    faults = []
+    roles(link, ELSEWHERE, targets, faults.append)
+    assert len(faults) == 1 and fault in faults[0]
 
 
 def test_an_empty_reference_is_completed_and_quoted_code_is_left_alone(targets):
     text = completed("[](#shi-lem-1) `[](#shi-lem-1)`", ELSEWHERE, targets)
     assert text == "[Lemma 1](../03-small/page.ipynb#shi-lem-1) `[](#shi-lem-1)`"
-    assert roles(text, targets) == "{prf:ref}`Lemma 1 <shi-lem-1>` `[](#shi-lem-1)`"
-    assert not list(link_faults(text, ELSEWHERE, targets))
+    assert roles(text, ELSEWHERE, targets, pytest.fail) == "{prf:ref}`Lemma 1 <shi-lem-1>` `[](#shi-lem-1)`"
 
 
 def test_a_faulty_reference_fails_the_build(tmp_path):

@@ -18,7 +18,8 @@ def faults(ledger: Ledger) -> list[tuple[str | None, str]]:
         for fault in rule(ledger, record)
     ]
     found += [(None, _outdated(name)) for name, record in ledger.definitions.items() if record["outdated"]]
-    found += [(None, f"these statements use each other in a circle: {ledger.circle}")] * bool(ledger.circle)
+    if ledger.circle:
+        found.append((None, f"these statements use each other in a circle: {ledger.circle}"))
     return list(dict.fromkeys(found))
 
 
@@ -50,7 +51,7 @@ def _check(ledger: Ledger, check: Record) -> Iterator[str]:
         yield f"a check covers {check['parts']}, but {label} declares {declared}"
     if check["level"] == "proved" and (label in ledger.boxes or original(label) in ledger.statements):
         yield f"a check calls {label} proved, which only a theorem in proofs/ can do"
-    if original(label) in ledger.statements and not ledger.box_of(label):
+    if original(label) in ledger.statements and label not in ledger.box_of:
         yield f"{label} is checked, but no box states it"
     if label != original(label) and not ledger.errata(original(label), "false"):
         yield f"{original(label)} has a repair, but no counterexample"
@@ -58,16 +59,15 @@ def _check(ledger: Ledger, check: Record) -> Iterator[str]:
 
 def _erratum(ledger: Ledger, record: Record) -> Iterator[str]:
     label = record["claim"]
-    if record["fault"] == "proviso" and _bare(record["hypothesis"]) not in _bare(
-        ledger.boxes.get(label, {}).get("text")
-    ):
+    stated = ledger.boxes[label].text if label in ledger.boxes else ""
+    if record["fault"] == "proviso" and _bare(record["hypothesis"]) not in _bare(stated):
         yield f"the box of {label} must hold its proviso, {record['hypothesis']}"
-    if record["fault"] == "false" and ledger.box_of(label) == label + "r" and "printed" not in record:
+    if record["fault"] == "false" and label in ledger.box_of and label not in ledger.boxes and "printed" not in record:
         yield f"only the repair of {label} has a box, so `refute` needs `printed`"
 
 
-def _bare(text: str | None) -> str:
-    return re.sub(r"[\s$]", "", text or "")
+def _bare(text: str) -> str:
+    return re.sub(r"[\s$]", "", text)
 
 
 def _theorem(ledger: Ledger, record: Record) -> Iterator[str]:

@@ -4,6 +4,7 @@ import gc
 import html
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +14,16 @@ from sphinx.util import logging
 from thesislib.book.consistency import faults
 from thesislib.book.harvest import harvest
 from thesislib.book.ledger import Ledger
-from thesislib.book.links import Target, link_faults, roles, targets_of
-from thesislib.book.markup import directives, map_markdown, markup_faults
+from thesislib.book.links import Target, roles, targets_of
+from thesislib.book.markup import BOX, directives, markup_faults
+from thesislib.book.pages.badges import badge
 from thesislib.book.pages.coq_text import CoqCode
 from thesislib.book.pages.generated import fill
 from thesislib.book.pages.notebooks import dress
-from thesislib.book.site.downloads import write_notebook_scripts
-from thesislib.book.site.examples import add_imports
-from thesislib.book.site.numbering import name_facts, number_for_latex, renumber
-from thesislib.book.site.paper import fit_to_paper
-from thesislib.book.site.punctuation import bind_punctuation
-from thesislib.book.site.search import add_scripts, index_page, write_excerpts
+from thesislib.book.site import examples, numbering, paper, search, web
 from thesislib.evidence.catalogue import enter_book
 
 logger = logging.getLogger(__name__)
-_ledgers: dict[Path, Ledger] = {}
-_targets: dict[Path, dict[str, Target]] = {}
 
 
 def configure(app: Sphinx, config: Any) -> None:
@@ -67,48 +62,45 @@ def use_every_core(app: Sphinx) -> None:
     app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
 
 
-def read_ledger(app: Sphinx, env: Any, *_: Any) -> list[str]:
-    """Build the ledger. Any page may show a level from another page, so all are read afresh."""
-    found = harvest(app.srcdir)
-    _targets[app.srcdir] = targets_of(found, app.srcdir)
-    _ledgers[app.srcdir] = Ledger(found)
-    for page, fault in faults(_ledgers[app.srcdir]):
+def connect_ledger(app: Sphinx) -> None:
+    """Build the ledger, and register the hooks that need it or that serve one format."""
+    ledger = harvest(app.srcdir)
+    for page, fault in faults(ledger):
         logger.warning("%s", fault, location=page)
-    return list(env.found_docs)
+    app.connect("source-read", partial(translate, ledger, targets_of(ledger, app.srcdir)))
+    if app.builder.format == "html":
+        app.connect("doctree-resolved", web.bind_punctuation)
+        app.connect("doctree-resolved", search.index_page, priority=900)
+        app.connect("html-page-context", web.drop_thebe, priority=900)
+        app.connect("build-finished", partial(write_files, ledger))
+    elif app.builder.format == "latex":
+        app.connect("doctree-resolved", paper.number_for_latex)
+        app.connect("doctree-resolved", paper.fit_to_paper)
 
 
-def translate(app: Sphinx, page: str, source: list[str]) -> None:
-    """Check a page's plain Markdown, and turn it into MyST."""
-    targets, is_notebook = _targets[app.srcdir], str(app.env.doc2path(page)).endswith(".ipynb")
+def translate(ledger: Ledger, targets: dict[str, Target], app: Sphinx, page: str, source: list[str]) -> None:
+    """Check a page's plain Markdown, turn it into MyST, and put in what the ledger adds."""
+    warn = partial(logger.warning, "%s", location=page)
 
     def to_myst(text: str) -> str:
-        for fault in [*link_faults(text, page, targets), *(markup_faults(text) if is_notebook else [])]:
-            logger.warning("%s", fault, location=page)
-        return roles(directives(text) if is_notebook else text, targets)
+        for fault in markup_faults(text):
+            warn(fault)
+        badged = BOX.sub(lambda box: box[0] + badge(box["label"] or "", ledger), text)
+        return roles(directives(badged), page, targets, warn)
 
-    source[0] = map_markdown(source[0], to_myst) if is_notebook else to_myst(source[0])
-
-
-def rewrite(app: Sphinx, page: str, source: list[str]) -> None:
-    """Put the generated parts into a page before it is parsed."""
-    ledger = _ledgers[app.srcdir]
     if str(app.env.doc2path(page)).endswith(".ipynb"):
-        source[0] = dress(source[0], ledger, page, interactive=app.builder.format == "html")
+        source[0] = dress(source[0], ledger, page, to_myst, interactive=app.builder.format == "html")
     else:
-        source[0] = fill(source[0], ledger, page)
+        source[0] = fill(roles(source[0], page, targets, warn), ledger, page)
 
 
-def write_claims(app: Sphinx, error: Exception | None) -> None:
-    """Publish the ledger for programs."""
-    if error is None and app.builder.format == "html":
-        claims = json.dumps(_ledgers[app.srcdir].claims(), indent=1, allow_nan=False)
+def write_files(ledger: Ledger, app: Sphinx, error: Exception | None) -> None:
+    """Publish the ledger for programs, and what the pages' scripts load."""
+    if error is None:
+        claims = json.dumps(ledger.claims(), indent=1, allow_nan=False)
         (app.outdir / "claims.json").write_text(claims, encoding="utf-8")
-
-
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
-    """The theme declares Thebe's settings twice, which is a script error on every page. The book has no use for it."""
-    scripts = context["script_files"]
-    scripts[:] = [script for script in scripts if "thebe" not in f"{script.filename}{script.attributes}"]
+        search.write_excerpts(app.outdir)
+        web.write_notebook_scripts(app.outdir)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -118,21 +110,12 @@ def setup(app: Sphinx) -> dict[str, bool]:
         app.setup_extension(needed)
     app.connect("config-inited", configure)
     app.connect("builder-inited", use_every_core)
-    app.connect("env-get-outdated", read_ledger)
-    app.connect("source-read", translate)
-    app.connect("source-read", rewrite)
-    app.connect("doctree-read", name_facts)
-    app.connect("env-get-updated", renumber, priority=900)
-    app.connect("doctree-resolved", number_for_latex)
-    app.connect("doctree-resolved", fit_to_paper)
-    app.connect("doctree-resolved", bind_punctuation)
-    app.connect("doctree-resolved", index_page, priority=900)
-    app.connect("autodoc-process-docstring", add_imports)
-    app.connect("html-page-context", add_scripts)
-    app.connect("build-finished", write_excerpts)
-    app.connect("build-finished", write_notebook_scripts)
-    app.connect("html-page-context", drop_thebe, priority=900)
-    app.connect("build-finished", write_claims)
+    app.connect("builder-inited", connect_ledger)
+    app.connect("env-get-outdated", lambda app, env, *_: env.found_docs)  # any page may show a level from another
+    app.connect("doctree-read", numbering.name_facts)
+    app.connect("env-get-updated", numbering.renumber, priority=900)
+    app.connect("autodoc-process-docstring", examples.add_imports)
+    app.connect("html-page-context", search.add_scripts)
     app.add_directive("coq", CoqCode)
     app.add_css_file("book.css")
     app.add_js_file("book.js", defer="defer")

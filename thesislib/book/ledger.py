@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
 
-from thesislib.book.harvest import Harvest, chapter_of
+from thesislib.book.markup import Box
+from thesislib.book.notebook import chapter_of
+from thesislib.evidence.catalogue import Catalogue
 from thesislib.evidence.checks.records import LEVELS
 from thesislib.evidence.naming import STATEMENT, name_of, original
 from thesislib.evidence.output import Record
@@ -29,37 +31,38 @@ def cited_by(record: Record) -> list[str]:
     return [*record.get("uses", []), *(step["uses"] for step in record.get("steps", []) if step["uses"])]
 
 
-def _statements_met(found: Harvest) -> dict[str, int | None]:
-    """A book that lists no statements has those that its pages state or check."""
-    pages = [(label, box["page"]) for label, box in found.boxes.items()]
-    pages += [(record["claim"], record["page"] or "") for record in found.records]
-    return {original(label): chapter_of(page) for label, page in pages if STATEMENT.fullmatch(label)}
-
-
+@dataclass
 class Ledger:
-    """One entry for each of the sources' statements, and for each other claim that has a record.
+    """What a book holds, with one entry for each of the sources' statements and each other claim that has a record.
 
     It can be built from any records. ``consistency.faults`` says whether they fit together.
     """
 
-    def __init__(self, found: Harvest) -> None:
-        self.boxes, self.records, self.definitions = found.boxes, found.records, found.definitions
-        self.headings, self.catalogue, self.generated = found.headings, found.catalogue, found.generated
-        self.statements: Mapping[str, int | None] = found.catalogue.statements or _statements_met(found)
+    catalogue: Catalogue
+    boxes: dict[str, Box]
+    records: list[Record]  # about claims: the notebooks' in reading order, and then Coq's
+    definitions: dict[str, Record] = field(default_factory=dict)  # Coq's, by file
+    homes: dict[str, str] = field(default_factory=dict)  # the page of each box, equation and figure
+    headings: dict[str, str] = field(default_factory=dict)  # of each page, and the one above each anchor
+    generated: set[str] = field(default_factory=set)  # the parts that some page asks for, such as "errata"
+
+    def __post_init__(self) -> None:
+        # The box to which a reference leads. A repair stands for a printed statement that has none.
+        self.box_of = {original(label): box for label, box in self.boxes.items()} | self.boxes
+        self.statements: Mapping[str, int | None] = self.catalogue.statements or self._statements_met()
         self._about: dict[tuple[str, str], list[Record]] = defaultdict(list)
-        for record in found.records:
+        for record in self.records:
             self._about[record["claim"], record["kind"]].append(record)
-        labels = dict.fromkeys([*self.statements, *(original(record["claim"]) for record in found.records)])
+        labels = dict.fromkeys([*self.statements, *(original(record["claim"]) for record in self.records)])
         uses = {label: self._uses(label) for label in labels}
+        self.circle: list[str] = []
         try:
-            order, self.circle = list(TopologicalSorter(uses).static_order()), list[str]()
+            order = [label for label in TopologicalSorter(uses).static_order() if label in labels]
         except CycleError as error:
             order, self.circle = list(labels), error.args[1]
-        self.entries: dict[str, Record] = {}
+        self.entries: dict[str, Record] = {label: {} for label in labels}
         for label in order:
-            if label in labels:
-                self.entries[label] = self._entry(label, uses[label])
-        self.entries = {label: self.entries[label] for label in labels}
+            self.entries[label] = self._entry(label, uses[label])
 
     def claims(self) -> list[Record]:
         """Return the content of ``claims.json``."""
@@ -73,10 +76,9 @@ class Ledger:
         """Return the errata of one kind about exactly this label."""
         return [record for record in self._about[label, "erratum"] if record["fault"] == fault]
 
-    def box_of(self, label: str) -> str | None:
-        """Return the label of the box to which a reference leads. A repair may stand for the printed statement."""
-        repair = [label + "r"] * (label in self.statements)
-        return next((version for version in [label, *repair] if version in self.boxes), None)
+    def name(self, label: str) -> str:
+        """Return a statement's name. One of the book's own takes its kind from its box, as in "Proposition 3.B"."""
+        return self.boxes[label].name if label in self.boxes else name_of(label)
 
     def true_version(self, label: str) -> str:
         """Return the label of the statement that the book stands by: the repair, if the printed one is false."""
@@ -86,9 +88,8 @@ class Ledger:
         """Return Coq's record of a statement's true version, if a page shows that version and has a run of it."""
         version = self.true_version(label)
         pages = {check["page"] for check in self._about[version, "check"] if check["mutants"]}
-        return next(
-            (found for found in self._about[version, "coq"] if "proved" in found and found["page"] in pages), None
-        )
+        proofs = [record for record in self._about[version, "coq"] if "proved" in record and record["page"] in pages]
+        return proofs[0] if proofs else None
 
     def declared_parts(self, label: str) -> list[str]:
         """Return the parts that each need a check."""
@@ -97,34 +98,43 @@ class Ledger:
             declared = [part for check in self._about[label, "check"] for part in check["parts"] or [WHOLE]]
         return list(dict.fromkeys(declared)) or [WHOLE]
 
+    def _statements_met(self) -> dict[str, int | None]:
+        """A book that lists no statements has those that its pages state or check."""
+        pages = [(label, box.page) for label, box in self.boxes.items()]
+        pages += [(record["claim"], record["page"] or "") for record in self.records]
+        return {original(label): chapter_of(page) for label, page in pages if STATEMENT.fullmatch(label)}
+
+    def _about_either(self, label: str, *kinds: str) -> list[Record]:
+        """Return the records about a statement, and then those about its repair."""
+        return [record for version in (label, label + "r") for kind in kinds for record in self._about[version, kind]]
+
     def _uses(self, label: str) -> list[str]:
         if theorem := self.theorem(label):
             used = theorem["proved"]["uses"]
         else:
-            records = [self._about[name, kind] for name in (label, label + "r") for kind in ("statement", "check")]
-            used = [other for record in chain(*records) for other in cited_by(record)]
+            used = [other for record in self._about_either(label, "statement", "check") for other in cited_by(record)]
         return [other for other in dict.fromkeys(map(original, used)) if other != label]
 
     def _entry(self, label: str, uses: list[str]) -> Record:
-        repair, theorem = label + "r", self.theorem(label)
-        errata = self._about[label, "erratum"] + self._about[repair, "erratum"]
+        theorem = self.theorem(label)
+        errata = self._about_either(label, "erratum")
+        declarations = self._about_either(label, "statement")
         refuted, provisos = self.errata(label, "false"), self.errata(label, "proviso")
-        checks = [self._capped(check, uses) for version in (label, repair) for check in self._about[version, "check"]]
+        checks = [self._capped(check, uses) for check in self._about_either(label, "check")]
         parts = self._part_levels(label, checks)
         if label in self.statements and refuted:
             replaced = {part for record in refuted for part in record["parts"] or parts}
             parts = {part: level for part, level in parts.items() if part not in replaced}
-            parts |= {f"repair {part}".strip(): level for part, level in self._part_levels(repair, checks).items()}
+            parts |= {f"repair {part}".strip(): level for part, level in self._part_levels(label + "r", checks).items()}
         if theorem:
             parts = dict.fromkeys(parts, "proved")
         level = weakest(parts.values())
-        box = self.boxes.get(self.box_of(label) or label, {})
-        page = box.get("page") or next((record["page"] for record in checks + errata), None)
-        declarations = self._about[label, "statement"] + self._about[repair, "statement"]
+        box = self.box_of.get(label)
+        page = box.page if box else next((record["page"] for record in checks + errata), None)
         return {
             "claim": label,
             "name": name_of(label),
-            "title": box.get("title", ""),
+            "title": box.title if box else "",
             "chapter": self.statements.get(label) or chapter_of(page or ""),
             "page": page,
             "uses": [other for other in uses if other in self.statements],

@@ -7,16 +7,18 @@ name that was left empty.
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
 from pybtex.database import parse_file
 
-from thesislib.book.harvest import Harvest, harvest, pages_of
-from thesislib.book.markup import CODE, outside_code
-from thesislib.evidence.naming import KINDS, PREFIX, figure_name, name_of, number_of, original
+from thesislib.book.harvest import harvest
+from thesislib.book.ledger import Ledger
+from thesislib.book.markup import outside_code
+from thesislib.book.notebook import pages_of
+from thesislib.evidence.naming import KINDS, PREFIX, figure_name, number_of
 
 LINK = re.compile(
     r"\[(?P<text>[^][]*)\]\((?P<path>[\w./-]*)#"
@@ -33,47 +35,57 @@ class Target:
     box: str | None = None
 
 
-def targets_of(found: Harvest, root: Path) -> dict[str, Target]:
+def statement_link(ledger: Ledger, label: str, text: str = "") -> str:
+    """Return the MyST that links to a statement's box, or just its name if it has none."""
+    text = text or ledger.name(label)
+    return f"{{prf:ref}}`{text} <{ledger.box_of[label].label}>`" if label in ledger.box_of else text
+
+
+def targets_of(ledger: Ledger, root: Path) -> dict[str, Target]:
     """Return all that a page can refer to, by label."""
     targets = {}
-    repairs = {original(label): label for label in found.boxes}  # which stand for printed forms that have no box
-    for label, shown in (repairs | {label: label for label in found.boxes}).items():
-        box = found.boxes[shown]
-        number = str(number_of(label))
-        name = f"{box['kind'].title()} {number}" if label.startswith("book-") else name_of(label)
-        roles = {text: f"{{prf:ref}}`{text} <{shown}>`" for text in (name, number)}
-        targets[label] = Target(f"{box['page']}.ipynb", roles, box=shown)
-    for label, page in found.equations.items():
-        targets[label] = Target(f"{page}.ipynb", {f"({number_of(label)})": f"{{eq}}`{label}`"})
-    for label, page in found.figures.items():
-        targets[label] = Target(f"{page}.ipynb", {figure_name(label): f"{{numref}}`{label}`"})
-    listing = [
-        f"{page}.md" for page in pages_of(root, ".md") if b"{bibliography}" in (root / f"{page}.md").read_bytes()
-    ]
-    files = [*root.glob("*.bib"), *root.glob("chapters/*.bib")] if listing else []
-    for key, entry in (item for file in files for item in parse_file(file).entries.items()):
-        names = [" ".join(author.prelast_names + author.last_names) for author in entry.persons["author"]]
-        authors = re.sub("[{}]", "", " and ".join(names) if len(names) < 3 else f"{names[0]} et al.")
-        year = entry.fields["year"]
-        roles = {f"{authors} ({year})": f"{{cite:t}}`{key}`", f"{authors}, {year}": f"{{cite:alp}}`{key}`"}
-        targets[f"cite-{key}"] = Target(listing[0], roles)
-    return targets
+    for label, page in ledger.homes.items():
+        if re.match(f"fig-|{PREFIX}-fig-", label):
+            targets[label] = Target(f"{page}.ipynb", {figure_name(label): f"{{numref}}`{label}`"})
+        elif label not in ledger.boxes:
+            targets[label] = Target(f"{page}.ipynb", {f"({number_of(label)})": f"{{eq}}`{label}`"})
+    for label, box in ledger.box_of.items():
+        roles = {text: statement_link(ledger, label, text) for text in (ledger.name(label), str(number_of(label)))}
+        targets[label] = Target(f"{box.page}.ipynb", roles, box.label)
+    return targets | dict(_citations(root))
 
 
-def roles(text: str, targets: dict[str, Target]) -> str:
-    """Replace each sound reference by its role."""
-    return outside_code(text, lambda prose: LINK.sub(lambda link: _role(link, targets) or link["text"], prose))
+def _citations(root: Path) -> Iterator[tuple[str, Target]]:
+    pages = [f"{page}.md" for page in pages_of(root, ".md")]
+    listing = [page for page in pages if b"{bibliography}" in (root / page).read_bytes()]
+    if not listing:
+        return
+    for file in [*root.glob("*.bib"), *root.glob("chapters/*.bib")]:
+        for key, entry in parse_file(file).entries.items():
+            names = [" ".join(author.prelast_names + author.last_names) for author in entry.persons["author"]]
+            authors = re.sub("[{}]", "", " and ".join(names) if len(names) < 3 else f"{names[0]} et al.")
+            year = entry.fields["year"]
+            roles = {f"{authors} ({year})": f"{{cite:t}}`{key}`", f"{authors}, {year}": f"{{cite:alp}}`{key}`"}
+            yield f"cite-{key}", Target(listing[0], roles)
 
 
-def link_faults(text: str, page: str, targets: dict[str, Target]) -> Iterator[str]:
-    """Yield what is wrong with each reference."""
-    for link in LINK.finditer(CODE.sub("", text)):
-        if (target := targets.get(link["label"])) is None:
-            yield f"{link[0]} leads nowhere: nothing has that label"
-        elif _role(link, targets) is None:
-            yield f"{link[0]} should read {' or '.join(map(repr, target.roles))}"
-        elif link["path"] not in ("", _path(target, page)):
-            yield f"{link[0]} names the wrong page; `python -m thesislib.book.links` mends it"
+def roles(text: str, page: str, targets: dict[str, Target], warn: Callable[[str], None]) -> str:
+    """Replace each reference by its role, and ``warn`` of what is wrong with it."""
+
+    def role(link: re.Match[str]) -> str:
+        target, name = targets.get(link["label"]), " ".join(link["text"].split())
+        if target is None:
+            warn(f"{link[0]} leads nowhere: nothing has that label")
+            return name
+        if link["path"] not in ("", _path(target, page)):
+            warn(f"{link[0]} names the wrong page; `python -m thesislib.book.links` mends it")
+        if target.box and name and not re.search(r"[\d$`<]|\bT\.", name):  # words, as in "the simulation lemma"
+            return f"{{prf:ref}}`{name} <{target.box}>`"
+        if name not in target.roles:
+            warn(f"{link[0]} should read {' or '.join(map(repr, target.roles))}")
+        return target.roles.get(name, name)
+
+    return outside_code(text, LINK, role)
 
 
 def completed(text: str, page: str, targets: dict[str, Target]) -> str:
@@ -84,7 +96,7 @@ def completed(text: str, page: str, targets: dict[str, Target]) -> str:
             return link[0]
         return f"[{link['text'] or next(iter(target.roles))}]({_path(target, page)}#{link['label']})"
 
-    return outside_code(text, lambda prose: LINK.sub(complete, prose))
+    return outside_code(text, LINK, complete)
 
 
 def complete_notebooks(root: Path, paths: list[Path]) -> None:
@@ -93,19 +105,10 @@ def complete_notebooks(root: Path, paths: list[Path]) -> None:
     for path in paths:
         page = path.resolve().relative_to(root.resolve()).with_suffix("").as_posix()
         notebook = nbformat.read(path, 4)
-        prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
-        before = [cell.source for cell in prose]
-        for cell in prose:
-            cell.source = completed(cell.source, page, targets)
-        if before != [cell.source for cell in prose]:
-            nbformat.write(notebook, path)
-
-
-def _role(link: re.Match[str], targets: dict[str, Target]) -> str | None:
-    target, text = targets.get(link["label"]), " ".join(link["text"].split())
-    if target and target.box and text and not re.search(r"[\d$`<]|\bT\.", text):  # words, as in "the simulation lemma"
-        return f"{{prf:ref}}`{text} <{target.box}>`"
-    return target.roles.get(text) if target else None
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown" and (text := completed(cell.source, page, targets)) != cell.source:
+                cell.source = text
+                nbformat.write(notebook, path)
 
 
 def _path(target: Target, page: str) -> str:

@@ -1,7 +1,6 @@
 """Showing the statements and definitions of Coq's record: highlighted, with each name linked to its definition."""
 
 import re
-from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx import addnodes
@@ -15,8 +14,10 @@ KEYWORDS = (
     "|Implicit Types|Lemma|Proof|Defined|forall|exists|fun|let|in|if|then|else|match|with|end"
 )
 # The names of the groups are Pygments' classes, so that the theme colours them as it does Python.
+# Pygments' own lexer would take our variables `loss`, `now` and `after` for tactics.
 TOKEN = re.compile(
-    rf"(?P<c>\(\*.*?\*\))|(?P<k>\b(?:{KEYWORDS})\b)|(?P<mi>(?<![\w'])\d+\b)|(?P<o><?->|<-|/\\|\\/)", re.DOTALL
+    rf"{LINK.pattern}|(?P<c>\(\*.*?\*\))|(?P<k>\b(?:{KEYWORDS})\b)|(?P<mi>(?<![\w'])\d+\b)|(?P<o><?->|<-|/\\|\\/)",
+    re.DOTALL,
 )
 QUOTED_CODE = re.compile(r"\[((?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*)\]")
 
@@ -25,27 +26,27 @@ def shown(excerpt: Record) -> str:
     """Return the MyST of a comment, of some code, or of both."""
     pieces = QUOTED_CODE.split("\n".join(excerpt.get("says", [])))
     says = [f"`{piece}`" if i % 2 else re.sub(r"[*_<$\\`]", r"\\\g<0>", piece) for i, piece in enumerate(pieces)]
-    code = "\n".join(excerpt.get("code", []))
-    return "".join(says) + f"\n\n```{{coq}} {' '.join(excerpt.get('defines', []))}\n\n{code}\n```\n" * bool(code)
+    if "code" not in excerpt:
+        return "".join(says)
+    code = "\n".join(excerpt["code"])
+    return "".join(says) + f"\n\n```{{coq}} {' '.join(excerpt.get('defines', []))}\n\n{code}\n```\n"
 
 
 def all_definitions(records: dict[str, Record]) -> str:
     """Return a section for each file of definitions, after those of the files whose names it uses."""
-    order: list[str] = []
+    sections: dict[str, str] = {}
 
-    def visit(name: str) -> None:
-        used = re.findall(r"→([\w.]+)\.[\w'-]+»", str(records[name]["parts"]))
-        for other in dict.fromkeys(f"Definitions/{module.replace('.', '/')}" for module in used):
-            if other != name and other in records and other not in order:
-                visit(other)
-        order.extend([name] * (name not in order))
+    def add(name: str) -> None:
+        if name in records and name not in sections:
+            parts = records[name]["parts"]
+            for module in re.findall(r"→([\w.]+)\.[\w'-]+»", str(parts)):
+                if (other := f"Definitions/{module.replace('.', '/')}") != name:
+                    add(other)
+            sections[name] = "\n\n".join([f"## {name.removeprefix('Definitions/')}", *map(shown, parts)])
 
     for name in records:
-        visit(name)
-    return "\n\n".join(
-        f"## {name.removeprefix('Definitions/')}\n\n" + "\n\n".join(map(shown, records[name]["parts"]))
-        for name in order
-    )
+        add(name)
+    return "\n\n".join(sections.values())
 
 
 class CoqCode(SphinxDirective):
@@ -59,26 +60,21 @@ class CoqCode(SphinxDirective):
         for target in ids:  # unlike a label that a page writes, this keeps Q_hat apart from q_hat
             self.env.domaindata["std"]["anonlabels"][target] = self.env.docname, target
         block = nodes.literal_block("Coq", "")  # Sphinx highlights a block anew if its raw source is its text
-        pieces = LINK.split("\n".join(self.content))
-        for text, word, name in zip(pieces[::3], [*pieces[1::3], ""], [*pieces[2::3], ""]):
-            block += [*_highlighted(text), *([self._link(word, name)] if word else [])]
-        return [
-            *(nodes.target(ids=[target]) for target in ids),
-            nodes.container("", block, classes=["coq", "highlight"]),
-        ]
+        code, done = "\n".join(self.content), 0
+        for token in TOKEN.finditer(code):
+            block += nodes.Text(code[done : token.start()])
+            block += nodes.inline("", token[0], classes=[token.lastgroup]) if token.lastgroup else self._link(token)
+            done = token.end()
+        block += nodes.Text(code[done:])
+        targets = [nodes.target(ids=[target]) for target in ids]
+        return [*targets, nodes.container("", block, classes=["coq", "highlight"])]
 
-    def _link(self, word: str, name: str) -> nodes.Element:
+    def _link(self, link: re.Match[str]) -> nodes.Element:
         kind = dict(refdomain="std", reftype="ref", refexplicit=True, refwarn=True)
-        return addnodes.pending_xref("", nodes.Text(word), reftarget=_target(name), refdoc=self.env.docname, **kind)
+        return addnodes.pending_xref(
+            "", nodes.Text(link[1]), reftarget=_target(link[2]), refdoc=self.env.docname, **kind
+        )
 
 
 def _target(name: str) -> str:
     return "coq-" + name.replace("'", "-prime")
-
-
-def _highlighted(code: str) -> Iterator[nodes.Node]:
-    done = 0
-    for token in TOKEN.finditer(code):
-        yield from (nodes.Text(code[done : token.start()]), nodes.inline("", token[0], classes=[token.lastgroup]))
-        done = token.end()
-    yield nodes.Text(code[done:])

@@ -2,9 +2,10 @@
 
 from itertools import product
 
-from thesislib.book.harvest import chapter_of
 from thesislib.book.ledger import Ledger
-from thesislib.book.pages.myst import fenced
+from thesislib.book.links import statement_link
+from thesislib.book.markup import fenced
+from thesislib.book.notebook import chapter_of
 from thesislib.evidence.naming import name_of, number_of, original
 from thesislib.evidence.output import Record
 
@@ -18,19 +19,20 @@ def erratum_anchor(ledger: Ledger, erratum: Record) -> str:
         return str(erratum["anchor"])  # with no such page, where it arises
     claim, fault = erratum["claim"], erratum["fault"]
     place = [other["anchor"] for other in ledger.errata(claim, fault)].index(erratum["anchor"])
-    return f"erratum-{claim}-{fault}" + f"-{place + 1}" * (place > 0)
+    return f"erratum-{claim}-{fault}-{place + 1}" if place else f"erratum-{claim}-{fault}"
 
 
 def errata(ledger: Ledger, page: str) -> str:
     """List every erratum."""
-    text, listed = [], [(_source(ledger, record), record) for record in ledger.records if "weight" in record]
-    sources = [*(source.name for source in ledger.catalogue.sources.values()), *(name for name, _ in listed)]
+    listed = [(_source(ledger, record), record) for record in ledger.records if "weight" in record]
+    sources = [source.name for source in ledger.catalogue.sources.values()] + [name for name, _ in listed]
+    text = []
     for source, weight in product(dict.fromkeys(sources), WEIGHTS):
-        found = [record for name, record in listed if (name, record["weight"]) == (source, weight)]
-        text += [f"## {source}: {WEIGHTS[weight]}"] * bool(found)
+        if found := [record for name, record in listed if (name, record["weight"]) == (source, weight)]:
+            text.append(f"## {source}: {WEIGHTS[weight]}")
         for kind, heading in KINDS.items():
-            entries = [_entry(ledger, record) for record in found if record["fault"] == kind]
-            text += [f"### {heading}"] * bool(entries) + entries
+            if entries := [_entry(ledger, record) for record in found if record["fault"] == kind]:
+                text += [f"### {heading}", *entries]
     return "\n\n".join(text)
 
 
@@ -49,9 +51,11 @@ def _entry(ledger: Ledger, record: Record) -> str:
     place = ledger.headings[record["page"]] if chapter is None else f"Chapter {chapter}"
     name = name_of(label) if number_of(label) else place
     text = f"**{{ref}}`{name} <{anchor}>`.** {record['summary']} *What survives:* {record['survives']}"
-    text += f" The repair is {{prf:ref}}`{label}r`." * (fault == "false" and label + "r" in ledger.boxes)
+    if fault == "false" and label + "r" in ledger.boxes:
+        text += f" The repair is {statement_link(ledger, label + 'r')}."
     if fault in ("false", "proviso") and ledger.entries[label]["reconstructed"]:
         text += " This is about our reconstruction: we have not seen the printed wording."
-    text += " The fault may come from our copy of the text." * record["our_copy"]
+    if record["our_copy"]:
+        text += " The fault may come from our copy of the text."
     text += f" {{ref}}`{'The computation' if record['witness'] else 'Where it arises'} <{record['anchor']}>`."
     return f"({anchor})=" + fenced("{div} erratum", text.replace("\n", " "))

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from thesislib.book.harvest import chapter_of
 from thesislib.book.ledger import Ledger
+from thesislib.book.links import statement_link
+from thesislib.book.markup import fenced
+from thesislib.book.notebook import chapter_of
+from thesislib.book.pages.badges import level_link, verdict_words
 from thesislib.book.pages.coq_text import all_definitions
 from thesislib.book.pages.errata import KINDS, errata, erratum_anchor
 from thesislib.book.pages.graphs import chapter_graph, graph_link, statement_graphs
-from thesislib.book.pages.myst import fenced, level_link, statement_link, verdict_words
 from thesislib.evidence.checks.records import LEVELS
 from thesislib.evidence.naming import number_of
 from thesislib.evidence.output import Record, markdown_table
@@ -25,14 +27,18 @@ MEANINGS = {
 
 
 def _statement_table(ledger: Ledger, entries: list[Record], *, chapters: bool) -> str:
-    rows, chapters = [], chapters and any(entry["chapter"] for entry in entries)
+    rows = [["Chapter", "Statement", "Subject", "Level", "Verdict", "Errata", "Uses"]]
     for entry in entries:
         faults = {erratum["kind"]: erratum_anchor(ledger, erratum) for erratum in reversed(entry["errata"])}
         links = ", ".join(f"{{ref}}`{kind} <{faults[kind]}>`" for kind in KINDS if kind in faults)
-        title = entry["title"] + " (reconstructed)" * (entry["reconstructed"] and "econstructed" not in entry["title"])
-        row = [statement_link(ledger, entry["claim"]), title, level_link(entry), verdict_words(entry), links]
-        rows.append([str(entry["chapter"] or "")] * chapters + [*row, graph_link(ledger, entry["claim"], "graph")])
-    return markdown_table(["Chapter"] * chapters + ["Statement", "Subject", "Level", "Verdict", "Errata", "Uses"], rows)
+        title = entry["title"]
+        if entry["reconstructed"] and "reconstructed" not in title.lower():
+            title += " (reconstructed)"
+        name, graph = statement_link(ledger, entry["claim"]), graph_link(ledger, entry["claim"], "graph")
+        rows.append([str(entry["chapter"] or ""), name, title, level_link(entry), verdict_words(entry), links, graph])
+    if not (chapters and any(entry["chapter"] for entry in entries)):
+        rows = [row[1:] for row in rows]
+    return markdown_table(rows[0], rows[1:])
 
 
 def ledger_table(ledger: Ledger, page: str) -> str:
@@ -42,10 +48,10 @@ def ledger_table(ledger: Ledger, page: str) -> str:
 
 def own_claims(ledger: Ledger, page: str) -> str:
     """The checked claims that are not among the sources' numbered statements."""
-    numbered, rows = ledger.claims(), []
-    for entry in ledger.entries.values():
-        if entry not in numbered and entry["level"] and entry["chapter"] != 0:  # chapter 0 only demonstrates
-            name = statement_link(ledger, entry["claim"]) if number_of(entry["claim"]) else f"{{doc}}`/{entry['page']}`"
+    rows = []
+    for label, entry in ledger.entries.items():
+        if label not in ledger.statements and entry["level"] and entry["chapter"] != 0:  # chapter 0 only demonstrates
+            name = statement_link(ledger, label) if number_of(label) else f"{{doc}}`/{entry['page']}`"
             rows.append([entry["chapter"] or "", name, entry["title"] or _subject(ledger, entry), level_link(entry)])
     return fenced("{div} ledger", markdown_table(["Chapter", "Where", "Subject", "Level"], rows))
 

@@ -6,8 +6,8 @@ from itertools import groupby
 import pygraphviz
 
 from thesislib.book.ledger import Ledger
-from thesislib.book.pages.myst import fenced, statement_link
-from thesislib.evidence.naming import name_of
+from thesislib.book.links import statement_link
+from thesislib.book.markup import fenced
 
 FILLS = {
     "proved": "#BFE8DB",
@@ -39,7 +39,7 @@ def foundations(ledger: Ledger, label: str) -> list[str]:
 
 def graph_link(ledger: Ledger, label: str, text: str) -> str:
     """Link to a statement's graph, if it has one."""
-    drawn = "dependencies" in ledger.generated and ledger.box_of(label) and _used_by(ledger, label)
+    drawn = "dependencies" in ledger.generated and label in ledger.box_of and _used_by(ledger, label)
     return f"{{ref}}`{text} <graph-{label}>`" if drawn else ""
 
 
@@ -52,11 +52,11 @@ def chapter_graph(ledger: Ledger, labels: list[str], page: str) -> str:
 def statement_graphs(ledger: Ledger, page: str) -> str:
     """List and draw the foundations of each statement that has any, page by page."""
     text = [fenced("{raw} html", f"<p>{LEGEND}</p>")]
-    entries = [entry for entry in ledger.entries.values() if graph_link(ledger, entry["claim"], "graph")]
-    entries.sort(key=lambda entry: entry["page"].rpartition("/")[0])
-    for chapter, group in groupby(entries, lambda entry: entry["page"].rpartition("/")[0]):
-        text.append(f"## {ledger.headings.get(f'{chapter}/index', 'Groundwork' if chapter else 'What rests on what')}")
-        for label in (entry["claim"] for entry in group):
+    drawn = [label for label in ledger.entries if graph_link(ledger, label, "graph")]
+    folders = {label: ledger.box_of[label].page.rpartition("/")[0] for label in drawn}
+    for folder, labels in groupby(sorted(drawn, key=folders.__getitem__), folders.get):
+        text.append(f"## {ledger.headings.get(f'{folder}/index', 'Groundwork' if folder else 'What rests on what')}")
+        for label in labels:
             below = foundations(ledger, label)
             names = ", ".join(statement_link(ledger, other) for other in below)
             picture = fenced("{raw} html", _drawing(ledger, [label, *below], page))
@@ -69,10 +69,10 @@ def _used_by(ledger: Ledger, label: str) -> list[str]:
     """Return the boxes that a statement uses, passing through any claim that has no box."""
     reached = [label]
     for known in reached:
-        if known == label or not ledger.box_of(known):
+        if known == label or known not in ledger.box_of:
             used = ledger.entries[known]["uses"] + ledger.entries[known]["also_uses"]
             reached += [other for other in used if other in ledger.entries and other not in reached]
-    return [other for other in reached[1:] if ledger.box_of(other)]
+    return [other for other in reached[1:] if other in ledger.box_of]
 
 
 def _drawing(ledger: Ledger, labels: list[str], page: str) -> str:
@@ -95,11 +95,11 @@ def _drawing(ledger: Ledger, labels: list[str], page: str) -> str:
 
 
 def _node(ledger: Ledger, label: str, page: str) -> dict[str, object]:
-    entry = ledger.entries[label]
-    own = label.startswith("book-")
-    name = name_of(label).replace("Statement", ledger.boxes[label]["kind"].title()) if own else name_of(label)
-    evidence = ("repair " * (entry["verdict"] == "repaired")) + (entry["level"] or "unchecked")
+    entry, name = ledger.entries[label], ledger.name(label)
+    evidence = entry["level"] or "unchecked"
+    if entry["verdict"] == "repaired":
+        evidence = f"repair {evidence}"
     node = {"label": f"{name}\\n{evidence}", "fillcolor": FILLS[entry["level"]], "tooltip": name}
-    if entry["page"]:
-        node["href"] = f"{posixpath.relpath(entry['page'], posixpath.dirname(page))}.html#{ledger.box_of(label)}"
+    if box := ledger.box_of.get(label):
+        node["href"] = f"{posixpath.relpath(box.page, posixpath.dirname(page))}.html#{box.label}"
     return node | MARKS.get(entry["verdict"], {})

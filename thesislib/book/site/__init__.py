@@ -1,1 +1,1 @@
-"""What changes once Sphinx has read the pages: numbers, search, downloads, examples and the fit to paper."""
+"""What changes once Sphinx has read the pages: numbers, search, examples, and the fit to the web or to paper."""

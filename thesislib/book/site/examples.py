@@ -22,7 +22,7 @@ def import_lines(examples: str, namespace: dict[str, Any]) -> list[str]:
     for name in sorted({node.id for node in names} & namespace.keys() - bound):
         item = namespace[name]
         if inspect.ismodule(item):
-            lines.append(f"import {item.__name__}" + f" as {name}" * (name != item.__name__))
+            lines.append(f"import {name}" if name == item.__name__ else f"import {item.__name__} as {name}")
         else:
             homes = [*PUBLIC, getattr(item, "__module__", namespace["__name__"]), namespace["__name__"]]
             by_module[next(m for m in homes if getattr(importlib.import_module(m), name, None) is item)].append(name)

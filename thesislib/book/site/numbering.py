@@ -8,7 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from thesislib.book.harvest import chapter_of
+from thesislib.book.notebook import chapter_of
 from thesislib.evidence.catalogue import read_catalogue
 from thesislib.evidence.naming import number_of
 
@@ -40,23 +40,3 @@ def renumber(app: Sphinx, env: Any) -> list[str]:
                 elif kind not in ("table", "code-block"):
                     logger.warning("label %r gives no number; write smith-lem-9 or book-5-a", label, location=page)
     return []
-
-
-def number_for_latex(app: Sphinx, doctree: nodes.document, page: str) -> None:
-    """LaTeX counts for itself, so set its counters' text before each numbered equation and figure."""
-    if app.builder.format != "latex":
-        return
-    figures = {
-        label: number for kinds in app.env.toc_fignumbers.values() for label, number in kinds.get("figure", {}).items()
-    }
-    for equation in list(doctree.findall(nodes.math_block)):
-        _define_before(equation, "theequation", number_of(equation.get("label") or ""))
-    for figure in list(doctree.findall(nodes.figure)):
-        _define_before(
-            figure, "thefigure", next((figures[label][0] for label in figure["ids"] if label in figures), None)
-        )
-
-
-def _define_before(node: nodes.Element, macro: str, number: object) -> None:
-    if number:
-        node.parent.insert(node.parent.index(node), nodes.raw("", rf"\def\{macro}{{{number}}}", format="latex"))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -15,8 +16,6 @@ _pages: dict[str, dict[str, Any]] = {}
 
 def index_page(app: Sphinx, doctree: nodes.document, page: str) -> None:
     """Give each numbered thing an index entry, which the search ranks first, and keep the page's prose for excerpts."""
-    if app.builder.format != "html":
-        return
     named = {anchor: (name, content) for anchor, name, content in _numbered(app, doctree, page)}
     for anchor, (name, _) in named.items():
         spellings = {name, name.removeprefix("Equation "), name.replace("(", "").replace(")", "")}
@@ -26,10 +25,9 @@ def index_page(app: Sphinx, doctree: nodes.document, page: str) -> None:
     _pages[page] = {"named": named, "prose": _passages(doctree)}
 
 
-def write_excerpts(app: Sphinx, error: Exception | None) -> None:
+def write_excerpts(site: Path) -> None:
     """Write the excerpts as a script, which is the one thing that a page opened from disk may load."""
-    if error is None and app.builder.format == "html":
-        (app.outdir / "_static/excerpts.js").write_text(f"const EXCERPTS = {json.dumps(_pages)};", encoding="utf-8")
+    (site / "_static/excerpts.js").write_text(f"const EXCERPTS = {json.dumps(_pages)};", encoding="utf-8")
 
 
 def add_scripts(app: Sphinx, page: str, *_: Any) -> None:

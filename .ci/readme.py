@@ -6,9 +6,8 @@ import re
 from pathlib import Path
 
 from thesislib.book.harvest import harvest
-from thesislib.book.ledger import Ledger
+from thesislib.book.notebook import record_of
 from thesislib.book.pages.generated import counts
-from thesislib.evidence.output import MIME
 
 FIGURE = "fig-cost-of-robustness"
 FIGURE_PAGE = "chapters/06-robust-generative/index.ipynb"
@@ -17,11 +16,11 @@ FIGURE_FILE = ".github/cost-of-robustness.png"
 
 def current_files(root: Path) -> dict[str, bytes]:
     """Return what the README and its picture should hold."""
-    table = counts(Ledger(harvest(root))) + "\n"
+    table = counts(harvest(root)) + "\n"
     text = re.sub(r"^\| Level \|.*\n(\|.*\n)+", table, (root / "README.md").read_text("utf-8"), flags=re.MULTILINE)
     cells = json.loads((root / FIGURE_PAGE).read_bytes())["cells"]
-    outputs = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
-    picture = next(data["image/png"] for data in outputs if data.get(MIME, {}).get("name") == FIGURE)
+    outputs = (output for cell in cells for output in cell.get("outputs", []))
+    picture = next(output["data"]["image/png"] for output in outputs if record_of(output).get("name") == FIGURE)
     return {"README.md": text.encode(), FIGURE_FILE: base64.b64decode(picture)}
 
 
