@@ -66,10 +66,20 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
 @contextmanager
 def job_of_size(entries: int) -> Iterator[None]:
-    """Say how large the work inside is, so that a first small job need not wait for the compiler."""
+    """Say how large the work inside is, so that a first small job need not wait for the compiler.
+
+    It also turns back the ``SystemError`` that numba makes of a Ctrl-C which arrives while a kernel returns its arrays.
+    """
     token = _small_job.set(entries <= SMALL_JOB)
     try:
         yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise
     finally:
         _small_job.reset(token)
 

@@ -9,8 +9,8 @@ import time
 import numpy as np
 import pytest
 
-from thesislib.compiled import kernel
-from thesislib.planning.interrupts import in_background, passing_interrupts
+from thesislib.compiled import job_of_size, kernel
+from thesislib.planning.interrupts import in_background
 
 JOBS = {
     "a long horizon": """
@@ -20,16 +20,18 @@ def job(large):
     return lambda: tl.solve(mdp, tl.KL(0.1), tol=1)
 """,
     "a factorisation": """
-elimination._refine = lambda *arguments: None  # as when Krylov's method stalls
-def job(large):
-    mdp = garnet(60_000 if large else 1100, 1, 5, gamma=0.99999)
-    return lambda: tl.occupancy(mdp, np.zeros(mdp.n_states, int))
+def job(large):  # on a long ring of layers Krylov's method stalls
+    rng, width = np.random.default_rng(0), 500 if large else 5
+    S, names = 300 * width, rng.permutation(300 * width)
+    targets = ((np.arange(S) // width + 1) % 300 * width)[:, None] + rng.integers(width, size=(S, 3))
+    P = sparse.csr_array((np.full(3 * S, 1 / 3), (names.repeat(3), names[targets.ravel()])), (S, S))
+    mdp = tl.MDP(P, np.zeros((S, 1)), gamma=0.99999)
+    return lambda: tl.occupancy(mdp, np.zeros(S, int))
 """,
 }
 SCRIPT = """
 import signal, numpy as np, thesislib as tl
-from thesislib.models.instances.generic import garnet
-from thesislib.planning import elimination
+from scipy import sparse
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {}
 job(large=False)()
@@ -48,7 +50,7 @@ def test_ctrl_c_stops_the_program(job):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "compiled\n"
-            time.sleep(1)
+            time.sleep(2)
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=30)[0] == "interrupted\n"
         finally:
@@ -75,7 +77,7 @@ def test_ctrl_c_inside_a_kernel_that_returns_arrays_is_still_a_keyboard_interrup
     busy(1)
     before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
     try:
-        with pytest.raises(KeyboardInterrupt), passing_interrupts():
+        with pytest.raises(KeyboardInterrupt), job_of_size(10**7):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
             while True:
                 busy(10**7)

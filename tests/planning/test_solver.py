@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from thesislib.models.balls import KL, TV, ChiSquare, worst_cases
 from thesislib.models.instances.generic import dense, garnet, gridworld, river
 from thesislib.models.mdp import MDP
-from thesislib.planning import elimination, methods, threads
 from thesislib.planning.occupancy import occupancy
 from thesislib.planning.solver import evaluate, solve
 
@@ -184,10 +184,9 @@ def test_a_reward_on_the_transition_goes_inside_the_worst_case_or_is_refused(bal
 
 
 @pytest.mark.parametrize("ball", BALLS[:2], ids=repr)
-@pytest.mark.parametrize("timing", [dict(gamma=0.99), dict(horizon=8)])
+@pytest.mark.parametrize("timing", [dict(gamma=0.9), dict(horizon=8)])
 def test_threads_change_no_bit(monkeypatch, ball, timing):
-    models = [garnet(2500, 6, 8, **timing), gridworld(20, **timing), dense(70, 3, **timing)]
-    monkeypatch.setattr(threads, "ENTRIES_PER_THREAD", 100)
+    models = [garnet(10_000, 2, 30, **timing), gridworld(140, **timing), dense(550, 2, **timing)]
     results = []
     for count in (1, 3):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", count)
@@ -251,12 +250,30 @@ def test_a_large_shuffled_cycle_needs_no_factors(monkeypatch, leak):
     assert (occupancy(mdp, best.policy) * mdp.r).sum() / 1e-4 == pytest.approx(best.value[0], rel=1e-9)
 
 
-def test_steps_that_make_no_progress_end_in_policy_iteration(monkeypatch):
-    mdp = gridworld(14, gamma=0.9999)
-    expected = solve(mdp).value
-    monkeypatch.setattr(methods, "BAND_BUDGET", 0)
-    monkeypatch.setattr(methods, "krylov", lambda chain, gamma, b, goal: (1e9 * np.cos(np.arange(len(b))), 0.0))
-    assert_allclose(solve(mdp).value, expected, rtol=2e-9)
+def ring_of_layers(S, gamma, layers=300):
+    """Each state moves to two in the next layer. The period is so long that Krylov's method stalls in any order."""
+    rng, width = np.random.default_rng(0), S // layers
+    targets = ((np.arange(S) // width + 1) % layers * width)[:, None] + rng.integers(width, size=(S, 2))
+    names = rng.permutation(S)
+    P = sparse.csr_array((np.full(2 * S, 0.5), (names.repeat(2), names[targets.ravel()])), (S, S))
+    return MDP(P, rng.random((S, 1)), gamma, initial=0)
+
+
+@pytest.mark.parametrize("S", [900, 1500])
+def test_steps_that_make_no_progress_end_in_policy_iteration(S):
+    mdp = ring_of_layers(S, gamma=0.99999)
+    best = solve(mdp)
+    assert best.method == "policy iteration"
+    assert_allclose(best.value, exact_value(mdp, best.policy), rtol=2e-9)
+
+
+@pytest.mark.parametrize(("S", "gamma"), [(30, 0.9), (900, 0.9), (900, 0.99999), (1500, 0.9), (1500, 0.99999)])
+def test_a_state_out_of_reach_has_an_occupancy_of_exactly_0(S, gamma):
+    mdp = ring_of_layers(S, gamma, layers=min(S // 3, 300))
+    reached = np.isfinite(csgraph.dijkstra(mdp.P, indices=0))
+    d = occupancy(mdp, np.zeros(S, int))[:, 0]
+    assert not reached.all() and not d[~reached].any()
+    assert_allclose(d, (1 - gamma) * mdp.initial + gamma * d @ mdp.P, atol=1e-13)
 
 
 @pytest.mark.parametrize("ragged", [False, True])
@@ -302,8 +319,7 @@ def test_only_exact_copies_of_an_action_are_dropped():
 
 
 def test_an_occupancy_on_which_krylov_stalls_is_summed_as_a_series(monkeypatch):
-    mdp, policy = garnet(3000, 1, 2, gamma=0.9), np.zeros(3000, int)
-    expected = occupancy(mdp, policy)
-    monkeypatch.setattr(elimination, "krylov", lambda chain, gamma, b, goal: (b, np.nan))
+    mdp = ring_of_layers(3000, gamma=0.999)
     monkeypatch.setattr("scipy.sparse.linalg.splu", None)
-    assert_allclose(occupancy(mdp, policy), expected, atol=1e-15)
+    d = occupancy(mdp, np.zeros(3000, int))[:, 0]
+    assert_allclose(d, 0.001 * mdp.initial + 0.999 * d @ mdp.P, atol=1e-15)

@@ -39,6 +39,13 @@ class Adversary(NamedTuple):
     answers: Floats
 
 
+def check_size(largest: float) -> float:
+    """Return the size of the largest value, unless it has overflowed or is about to."""
+    if not largest < 1e300:
+        raise ValueError("the values are too large for floating point; scale r down")
+    return largest
+
+
 @kernel(_nrt=False, fastmath=False, forceinline=True, no_cfunc_wrapper=True)
 def q_value(model: Model, adversary: Adversary | None, row: Index, v: Floats, lowest: float) -> float:
     """Return ``r + gamma P v`` for one pair, with the worst row of the ball in place of ``P`` if there is one."""

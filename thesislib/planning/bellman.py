@@ -11,11 +11,13 @@ from thesislib.models.arguments import Flags, Floats, Ints, frozen
 from thesislib.models.balls import Ball, as_built_in, ask_ball, check_ball, keeps_to_support
 from thesislib.models.extremes import extremes
 from thesislib.models.mdp import MDP
-from thesislib.models.rows import Indices
+from thesislib.models.rows import Indices, Rows
 from thesislib.planning import backup, chains, gauss_seidel, skipping
 from thesislib.planning.chains import Chain
-from thesislib.planning.prefetch import CACHED_ENTRIES
 from thesislib.planning.threads import Team
+
+CACHED_ENTRIES = 50_000
+"""A model this small stays in the processor's cache, so its rows may be read in any order."""
 
 
 class Residual(NamedTuple):
@@ -78,26 +80,17 @@ class Bellman(ABC):
 
     def worst_kernel(self, v: Floats, step: int) -> Any:
         """Return the adversary's rows against ``v``, sparse ``(S*A, S)``. Those of barred pairs are empty."""
-        from scipy import sparse
-
         if self.threat is None:
             raise ValueError("a worst kernel needs one of the balls TV, ChiSquare and KL")
-        rows, allowed = self.model.rows, self.q(v, step).reshape(-1) > -np.inf
-        first = step * self.mdp.step_dependent * len(allowed)
-        starts = rows.starts[first : first + len(allowed) + 1].astype(np.int64)
-        entries = starts[0] + np.flatnonzero(rows.probs[starts[0] : starts[-1]] > 0)
-        pairs = np.searchsorted(starts, entries, side="right") - 1
-        states = rows.states[entries] if len(rows.states) else entries - starts[pairs]
-        probs = self._answers[starts[pairs] + np.arange(len(pairs)) - np.searchsorted(entries, starts)[pairs]]
-        if self.threat.leaves_support:
-            probs = np.append(probs, np.minimum(self.threat.radii[first : first + len(allowed)], 1))
-            pairs, states = np.r_[pairs, : len(allowed)], np.r_[states, np.full(len(allowed), v.argmin())]
-        kept = allowed[pairs] & (probs > 0)
-        return sparse.csr_array((probs[kept], (pairs[kept], states[kept])), (len(allowed), len(v)))
+        allowed = self.q(v, step).reshape(-1, 1) > -np.inf
+        # Each pair counts as a state with one action, and the rows of the earlier steps lie before that action's.
+        earlier = np.full(allowed.shape, step * self.mdp.step_dependent * len(allowed))
+        rows = chains.freeze(self.model._replace(n_actions=1), self.adversary(), earlier, allowed.astype(float), v)
+        return chains.as_sparse(Rows.of(*rows), len(v))
 
     def frozen_chain(self, v: Floats) -> Chain:
         """Return the chain of the current policy against the adversary of ``apply(v)``, one row for each state."""
-        return Chain.of(*chains.freeze(self.model, self.adversary(), *self.choices(), int(v.argmin())))
+        return Chain.of(*chains.freeze(self.model, self.adversary(), *self.choices(), v))
 
     def chain(self, v: Floats) -> Chain:
         """Return the same chain as ``frozen_chain``, without a copy where that is quicker."""
@@ -124,6 +117,7 @@ class Optimality(Bellman):
         self.policy: Ints = self.model.rewards[: S * A].reshape(S, A).argmax(axis=1)
         self.ceilings = self._first_ceilings() if self._skipping_pays() else None
         self._first_rows = np.arange(0, S * A, A)
+        self._certain = np.ones((S, 1))
         self._compact: tuple[Ints, Indices, Indices, Floats] | None = None  # a policy, and a copy of its rows
         self.effort = size // (mdp.r.size // (S * A)) * (1 if ball is None else 10)
         """The cost of one sweep, in entries of a plain one."""
@@ -178,16 +172,12 @@ class Optimality(Bellman):
         if len(rows.states) <= CACHED_ENTRIES:  # dense rows, or a small model: as quick to read in place
             return Chain(rows, self._first_rows + self.policy)
         if self._compact is None or not chains.patch(self.model, self.policy, *self._compact):
-            self._compact = self.policy.copy(), *chains.freeze(self.model, None, *self.choices(), 0)
+            self._compact = self.policy.copy(), *chains.freeze(self.model, None, *self.choices(), v)
         return Chain.of(*self._compact[1:])
 
     def spread(self, v: Floats) -> None:
         """Improve ``v`` and ``policy`` in place by Gauss-Seidel sweeps."""
         gauss_seidel.gauss_seidel(self.model, self.adversary(), self._stays, v, self.policy, v.min())
-
-    @cached_property
-    def _certain(self) -> Floats:
-        return np.ones((self.mdp.n_states, 1))
 
     @cached_property
     def _stays(self) -> Floats:
@@ -202,28 +192,33 @@ class Evaluation(Bellman):
     def __init__(self, mdp: MDP, ball: Ball | None, policy: Ints | Floats) -> None:
         super().__init__(mdp, ball)
         actions: Ints | Floats
-        weights: Ints | Floats
         if policy.dtype.kind == "i":
             actions, weights = policy[..., None], np.ones((*policy.shape, 1))
         else:
-            actions, weights = np.broadcast_to(np.arange(mdp.n_actions), policy.shape), policy
+            actions = np.broadcast_to(np.arange(mdp.n_actions), policy.shape)
+            weights = policy / policy.sum(axis=-1, keepdims=True)
         by_step = (-1, *actions.shape[-2:])
         self.actions: Ints = np.array(actions, dtype=np.int64, order="C").reshape(by_step)
-        self.weights: Floats = (weights / weights.sum(axis=-1, keepdims=True)).reshape(by_step)
+        self.weights: Floats = weights.reshape(by_step)
 
     def choices(self, step: int = 0) -> tuple[Ints, Floats]:
         return self.actions[step % len(self.actions)], self.weights[step % len(self.actions)]
 
+    def taken(self, step: int = 0) -> Flags:
+        """Mark the pairs ``(S, A)`` that the policy may choose."""
+        (actions, weights), taken = self.choices(step), np.zeros(self.mdp.r.shape[-2:], dtype=bool)
+        np.put_along_axis(taken, actions, weights > 0, axis=1)
+        return taken
+
     def sweep(self, v: Floats, out: Floats, step: int = 0) -> None:
         """Set ``out = T v``."""
-        (actions, weights), step = self.choices(step), step * self.mdp.step_dependent
+        (actions, weights), model_step = self.choices(step), step * self.mdp.step_dependent
         if self.own_ball is None:
-            backup.policy_sweep(self.model, self.adversary(), step, actions, weights, v, out)
-            return
-        wanted = np.zeros(self.mdp.r.shape[-2:], dtype=bool)
-        np.put_along_axis(wanted, actions, weights > 0, axis=1)
-        q = np.where(wanted, self._ask_own_ball(self.own_ball, v, step, wanted), 0)
-        out[:] = (weights * np.take_along_axis(q, actions, axis=1)).sum(axis=1)
+            backup.policy_sweep(self.model, self.adversary(), model_step, actions, weights, v, out)
+        else:
+            taken = self.taken(step)
+            q = np.where(taken, self._ask_own_ball(self.own_ball, v, model_step, taken), 0)
+            out[:] = (weights * np.take_along_axis(q, actions, axis=1)).sum(axis=1)
 
     def apply(self, v: Floats, out: Floats, step: int = 0) -> Residual:
         self.sweep(v, out, step)

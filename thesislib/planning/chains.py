@@ -8,18 +8,17 @@ from thesislib.compiled import kernel, row_kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Indices, Rows, state_at
 from thesislib.planning.backup import Adversary, Model
-from thesislib.planning.prefetch import fetch_row
 
 
 class Chain(NamedTuple):
-    """State ``s`` moves by row ``picks[s]`` of ``rows``. With as many rows as states, ``picks[s] == s``."""
+    """State ``s`` moves by row ``picks[s]`` of ``rows``. A *frozen* chain has just these rows, in order."""
 
     rows: Rows
     picks: Ints
 
     @classmethod
     def of(cls, starts: Indices, states: Indices, probs: Floats) -> "Chain":
-        """Return the chain with one row for each state."""
+        """Return the frozen chain with these rows."""
         return cls(Rows.of(starts, states, probs), np.arange(len(starts) - 1))
 
     @classmethod
@@ -28,18 +27,27 @@ class Chain(NamedTuple):
         return cls.of(K.indptr.astype(np.uint32), K.indices.astype(np.uint32), K.data)
 
     def transposed(self) -> "Chain":
-        """Reverse every move of a chain that has one row for each state."""
+        """Reverse every move of a frozen chain."""
         order = np.argsort(self.rows.states, kind="stable")
         starts = np.append(0, np.bincount(self.rows.states, minlength=len(self.picks)).cumsum()).astype(np.uint32)
         return self.of(starts, self.rows.owners()[order].astype(np.uint32), self.rows.probs[order])
 
 
+def as_sparse(rows: Rows, n_states: int) -> Any:
+    """Return a SciPy ``csr_array`` that stores each possible move once, and no other."""
+    matrix = rows.to_scipy(n_states)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
+
+
 @kernel
 def freeze(
-    model: Model, adversary: Adversary | None, actions: Ints, weights: Floats, worst_state: int
+    model: Model, adversary: Adversary | None, actions: Ints, weights: Floats, v: Floats
 ) -> tuple[Indices, Indices, Floats]:
-    """Return the rows of the Markov chain that the policy and the adversary's last answers define."""
+    """Return the rows of the Markov chain that the policy and the adversary's last answers, to ``v``, define."""
     rows, S, size = model.rows, len(actions), 0
+    worst_state = 0 if adversary is None else v.argmin()
     for s in range(S):
         for j in range(actions.shape[1]):
             row = s * model.n_actions + actions[s, j]
@@ -47,8 +55,6 @@ def freeze(
     starts, states, probs = np.zeros(S + 1, np.uint32), np.empty(size, np.uint32), np.empty(size)
     n, one = np.uint64(0), np.uint64(1)
     for s in range(S):
-        ahead = min(s + 12, S - 1)
-        fetch_row(rows, np.uint64(ahead * model.n_actions + actions[ahead, 0]))
         for j in range(actions.shape[1]):
             row, weight = s * model.n_actions + actions[s, j], weights[s, j]
             if weight == 0:

@@ -19,7 +19,7 @@ import numpy as np
 
 from thesislib.models.arguments import Floats
 from thesislib.planning import own_scale
-from thesislib.planning.backup import NEGLIGIBLE
+from thesislib.planning.backup import NEGLIGIBLE, check_size
 from thesislib.planning.bellman import Bellman, Evaluation, Residual
 from thesislib.planning.methods import Method, Stepper
 
@@ -92,9 +92,7 @@ def _certificate(operator: Bellman, residual: Residual) -> tuple[float, float, f
     gamma, sum_error, (low, high, lowest, highest, _) = operator.mdp.gamma, operator.mdp.sum_error, residual
     reach, middle = gamma / (1 - gamma), (low + high) / 2
     extra_reach = reach * sum_error / (1 - gamma * (1 + sum_error))  # for rows that sum to more than 1
-    largest = max(abs(lowest + middle / (1 - gamma)), abs(highest + middle / (1 - gamma)))
-    if not largest < 1e300:
-        raise ValueError("the values are too large for floating point; scale r down")
+    largest = check_size(max(abs(lowest + middle / (1 - gamma)), abs(highest + middle / (1 - gamma))))
     noise = operator.rounding * max(largest, -lowest, highest) / (1 - gamma)
     return reach * middle, largest, reach * (high - low) + extra_reach * max(-low, high), noise
 

@@ -5,7 +5,7 @@ import numpy as np
 from thesislib.compiled import row_kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.extremes import extremes
-from thesislib.planning.backup import TIE, Adversary, Model, greedy_sweep
+from thesislib.planning.backup import TIE, Adversary, Model, check_size, greedy_sweep
 from thesislib.planning.bellman import Bellman, Evaluation, Optimality
 from thesislib.planning.skipping import Ceilings, raise_ceilings, skipping_sweep
 
@@ -65,8 +65,6 @@ def evaluate(operator: Evaluation, H: int) -> tuple[Floats, float]:
 
 
 def _rounding_error(operator: Bellman, values: Floats) -> float:
-    largest = float(max(values.max(), -values.min()))
-    if not largest < 1e300:
-        raise ValueError("the values are too large for floating point; scale r down")
+    largest = check_size(float(max(values.max(), -values.min())))
     H, gamma = len(values) - 1, operator.mdp.gamma
     return (H if gamma == 1 else min(H, 1 / (1 - gamma))) * (operator.rounding + TIE) * largest

@@ -1,9 +1,8 @@
 """Letting Ctrl-C stop a solve. Python sees it only between calls to compiled code."""
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
 from queue import SimpleQueue
 from threading import Thread, current_thread
 
@@ -48,17 +47,3 @@ def in_background(factorise: Callable[[], Solver]) -> Solver:
     thread.start()
     weakref.finalize(solve, close)
     return solve
-
-
-@contextmanager
-def passing_interrupts() -> Iterator[None]:
-    """Turn back the ``SystemError`` that numba makes of a Ctrl-C which arrives while a kernel returns its arrays."""
-    try:
-        yield
-    except SystemError as error:
-        cause: BaseException | None = error
-        while isinstance(cause, SystemError):
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause from None
-        raise

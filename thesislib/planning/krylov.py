@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from thesislib.compiled import kernel, row_kernel
-from thesislib.models.arguments import Floats
+from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Rows, dense_dot, is_dense, self_loop
 from thesislib.planning.chains import Chain
 from thesislib.planning.products import combine
@@ -122,3 +122,31 @@ def krylov(chain: Chain, gamma: float, b: Floats, goal: float) -> tuple[Floats, 
     for s in range(S):
         x[s] *= unit
     return x, math.sqrt(left / start) if start != 0 else 0.0
+
+
+def krylov_in_order(order: Ints, chain: Chain, gamma: float, b: Floats, goal: float) -> tuple[Floats, float]:
+    """Run ``krylov`` on a frozen chain, with the sweeps of its preconditioner in this ``order``."""
+    (starts, states, probs), rank = chain.rows, np.empty(len(b), np.uint32)
+    rank[order] = np.arange(len(b))
+    x, left = krylov(Chain(Rows.of(starts, rank[states], probs), order), gamma, b[order], goal)
+    return x[rank], left
+
+
+@kernel
+def successors_first(rows: Rows) -> Ints:
+    """Put each state after its likeliest successor, except once on each cycle.
+
+    Krylov methods stall on long, nearly certain paths. In this order, one Gauss-Seidel sweep runs the length of them.
+    """
+    S = len(rows.starts) - 1
+    order, seen, size = np.empty(S, np.int64), np.zeros(S, np.bool_), 0
+    for first in range(S):
+        s, begin = np.int64(first), size
+        while not seen[s]:
+            seen[s], order[size], size, likeliest = True, s, size + 1, 0.0
+            for k in range(rows.starts[s], rows.starts[s + 1]):
+                if rows.probs[k] > likeliest and rows.states[k] != order[size - 1]:
+                    likeliest, s = rows.probs[k], np.int64(rows.states[k])
+        for i in range((size - begin) // 2):
+            order[begin + i], order[size - 1 - i] = order[size - 1 - i], order[begin + i]
+    return order

@@ -7,7 +7,7 @@ from thesislib.models.balls import TV
 from thesislib.planning import elimination, products
 from thesislib.planning.banded import solve_banded
 from thesislib.planning.bellman import Bellman, Optimality, Residual
-from thesislib.planning.krylov import krylov
+from thesislib.planning.krylov import krylov, krylov_in_order, successors_first
 from thesislib.planning.threads import Team
 
 BAND_BUDGET = 100
@@ -74,8 +74,11 @@ class Stepper:
             case Method.BANDED | Method.KRYLOV:
                 self._run_krylov(v, backed_up)
                 self._spread(v)
-            case Method.NEWTON | Method.EXACT:
-                v += elimination.solve_once(self.operator.frozen_chain(v), self.gamma, backed_up - v)
+            case Method.NEWTON | Method.EXACT if len(v) <= elimination.SMALL:
+                operator = self.operator
+                elimination.correct_small(operator.model, operator.adversary(), *operator.choices(), v, backed_up)
+            case Method.EXACT:
+                v += elimination.System(self.operator.frozen_chain(v), self.gamma).solve(backed_up - v)
                 self._spread(v)
 
     def _fall_back(self) -> None:
@@ -98,7 +101,11 @@ class Stepper:
         return correction is not None
 
     def _run_krylov(self, v: Floats, backed_up: Floats) -> None:
-        correction, left = krylov(self.operator.chain(v), self.gamma, backed_up - v, 0.01)
+        if self._stalls:
+            chain = self.operator.frozen_chain(v)
+            correction, left = krylov_in_order(successors_first(chain.rows), chain, self.gamma, backed_up - v, 0.01)
+        else:
+            correction, left = krylov(self.operator.chain(v), self.gamma, backed_up - v, 0.01)
         if left < 0.5:
             v += correction
         else:
@@ -110,5 +117,5 @@ class Stepper:
         """Add Gauss-Seidel sweeps if they are cheap beside a rough solution, or once policy iteration is crawling."""
         self._rounds += 1
         cheap = self.method is Method.KRYLOV and self.operator.mdp.n_actions <= 8
-        if isinstance(self.operator, Optimality) and len(v) > elimination.SMALL and (cheap or self._rounds > 8):
+        if isinstance(self.operator, Optimality) and (cheap or self._rounds > 8):
             self.operator.spread(v)

@@ -2,9 +2,11 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from thesislib.models.arguments import Floats, check_number
 from thesislib.models.mdp import MDP, check_mdp
+from thesislib.planning.graphs import closed_classes
 
 MAX_STATES = 4096
 """Mixing times come from powers of a dense S x S matrix."""
@@ -68,11 +70,8 @@ def _chain(mdp: MDP, policy: ArrayLike) -> tuple[Floats, Floats]:
 
 
 def _stationary(chain: Floats) -> Floats:
-    from scipy.sparse import csgraph, csr_array
-
-    n_classes, labels = csgraph.connected_components(csr_array(chain), connection="strong")
-    sources, targets = np.nonzero(chain)
-    closed = np.setdiff1d(np.arange(n_classes), labels[sources[labels[sources] != labels[targets]]])
+    labels = closed_classes(csr_array(chain))
+    closed = np.unique(labels[labels >= 0])
     if len(closed) > 1:
         first, second = (np.argmax(labels == label) for label in closed[:2])
         raise ValueError(f"the stationary distribution is not unique: states {first} and {second} never meet")

@@ -30,8 +30,10 @@ def occupancy(mdp: MDP, policy: ArrayLike) -> Floats:
     if gamma == 1:
         raise ValueError("an occupancy needs gamma < 1 or a horizon")
     chain = Evaluation(mdp, None, weights).frozen_chain(np.zeros(S))
+    # A state out of reach gets exactly 0, as ratios of occupancies need. Every method passes mass along moves only:
+    # the columns of this system are diagonally dominant, so not even elimination swaps two rows.
     states = System(chain, gamma, transposed=True).solve((1 - gamma) * mdp.initial)
-    return np.where(_reachable(chain.rows, mdp.initial), np.maximum(states, 0), 0)[:, None] * weights
+    return np.maximum(states, 0)[:, None] * weights
 
 
 @kernel
@@ -49,18 +51,3 @@ def _push_forward(rows: Rows, step_dependent: bool, initial: Floats, table: Floa
                     for k in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
                         arrivals[rows.states[k]] += table[h, s, a] * rows.probs[k]
     return table
-
-
-@kernel
-def _reachable(rows: Rows, initial: Floats) -> np.typing.NDArray[np.bool_]:
-    """Mark the states that can be visited. The others must get exactly 0, as ratios of occupancies divide by them."""
-    seen, stack, size = np.zeros(len(initial), np.bool_), np.empty(len(initial), np.int64), 0
-    for s in range(len(initial)):
-        if initial[s] > 0:
-            seen[s], stack[size], size = True, s, size + 1
-    while size:
-        s, size = stack[size - 1], size - 1
-        for k in range(rows.starts[s], rows.starts[s + 1]):
-            if not seen[rows.states[k]]:
-                seen[rows.states[k]], stack[size], size = True, rows.states[k], size + 1
-    return seen

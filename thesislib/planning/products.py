@@ -13,7 +13,10 @@ from thesislib.planning.threads import Team
 
 @row_kernel
 def relax(chain: Chain, gamma: float, b: Floats, x: Floats, out: Floats, begin: Index, end: int) -> tuple[float, float]:
-    """Set ``out = b + gamma K x`` from ``begin`` to ``end``. Return the least and the largest change."""
+    """Set ``out = b + gamma K x`` from ``begin`` to ``end``. Return the least and the largest change.
+
+    A chain with one row for each state must be frozen.
+    """
     low, high, picks_all = math.inf, -math.inf, len(chain.rows.starts) == len(chain.picks) + 1
     for s in range(np.uint64(begin), np.uint64(end)):
         value = b[s] + gamma * expectation(chain.rows, s if picks_all else np.uint64(chain.picks[s]), x)

@@ -7,13 +7,13 @@ discount. A residual of ``e`` then leaves an error of at most ``e`` times the lo
 import numpy as np
 from scipy import sparse
 
-from thesislib.compiled import kernel
 from thesislib.models.arguments import Flags, Floats, Ints
 from thesislib.models.balls import Ball, DivergenceBall, as_built_in, keeps_to_support
 from thesislib.models.mdp import MDP
 from thesislib.planning.bellman import Bellman, Evaluation, Optimality
 from thesislib.planning.chains import Chain
 from thesislib.planning.elimination import System
+from thesislib.planning.graphs import staying
 from thesislib.planning.total_reward import TOO_LONG
 
 
@@ -31,11 +31,8 @@ def optimise(mdp: MDP, ball: Ball) -> tuple[Floats, Ints, float]:
 
 def evaluate(operator: Evaluation, ball: Ball) -> tuple[Floats, float]:
     """Return a policy's worst-case total and an error bound."""
-    mdp, (actions, weights) = operator.mdp, operator.choices()
-    taken = np.zeros_like(mdp.allowed)
-    np.put_along_axis(taken, actions, weights > 0, axis=1)
-    game = _Game(mdp, ball, taken)
-    v = game.reply(operator, np.zeros(mdp.n_states))
+    game = _Game(operator.mdp, ball, operator.taken())
+    v = game.reply(operator, np.zeros(operator.mdp.n_states))
     return v, game.error_bound(operator, v)
 
 
@@ -90,25 +87,9 @@ class _Game:
             v = self.reply(Evaluation(clock, self.ball, policy), v)
 
     def _endless(self, ball: DivergenceBall) -> Flags:
-        spare = ball.removable(ball.threat_to(self.mdp).radii) * (1 + 1e-9)
+        """Mark the states from which the ball can remove, step after step, all the mass that would end a run."""
+        spare = ball.removable(ball.threat_to(self.mdp).radii).reshape(self.pairs.shape) * (1 + 1e-9)
         if keeps_to_support(ball):  # some outcome must be left
             spare = np.minimum(spare, 1 - 1e-8)
-        spare[~self.pairs.reshape(-1)] = -1
-        into, endless = self.mdp.rows.to_scipy(len(self.live)).tocsc(), self.live.copy()
-        _drain(endless, spare, into.indptr.astype(np.int64), into.indices.astype(np.int64), into.data)
-        return endless
-
-
-@kernel
-def _drain(endless: Flags, spare: Floats, starts: Ints, sources: Ints, probs: Floats) -> None:
-    """Unmark each state whose every pair sends more to unmarked states than the ``spare`` that the ball can remove."""
-    A = len(spare) // len(endless)
-    drained = [s for s in range(len(endless)) if not endless[s]]
-    while drained:
-        target = drained.pop()
-        for k in range(starts[target], starts[target + 1]):
-            spare[sources[k]] -= probs[k]
-            s = sources[k] // A
-            if endless[s] and spare[s * A : (s + 1) * A].max() < 0:
-                endless[s] = False
-                drained.append(s)
+        spare[~(self.pairs & self.live[:, None])] = -1
+        return np.asarray(staying(self.mdp.rows.to_scipy(len(self.live)), spare).any(axis=1))

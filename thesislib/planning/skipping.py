@@ -10,7 +10,6 @@ from thesislib.models.arguments import Floats, Ints
 from thesislib.models.extremes import greater
 from thesislib.models.rows import Index, Rows, is_dense
 from thesislib.planning.backup import EPSILON, TIE, Adversary, Model, q_value
-from thesislib.planning.prefetch import CACHED_ENTRIES, fetch_row
 
 
 class Ceilings(NamedTuple):
@@ -53,11 +52,9 @@ def skipping_sweep(
     A, heights, drift = model.n_actions, ceilings.heights, ceilings.drift[0]
     low, high, changes = math.inf, -math.inf, 0
     for s in range(np.uint64(begin), np.uint64(end)):  # in a loop of their own, these scattered rows load side by side
-        _fetch_leader(model, policy, min(int(np.int64(s)) + 12, end - 1))
         row = np.uint64(np.int64(s) * A + policy[s])
         out[s], heights[row] = q_value(model, adversary, row, v, lowest), -math.inf
     for s in range(np.uint64(begin), np.uint64(end)):
-        _fetch_rivals(model, heights, drift, out, min(int(np.int64(s)) + 6, end - 1))
         first, leader = np.int64(s) * A, policy[s]
         best, chosen, action, tie = out[s], out[s], leader, TIE * abs(out[s])
         for a in range(A):
@@ -71,20 +68,6 @@ def skipping_sweep(
         low, high, changes = min(low, chosen - v[s]), max(high, best - v[s]), changes + (action != leader)
         out[s], policy[s] = best, action
     return low, high, changes
-
-
-@kernel(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
-def _fetch_leader(model: Model, policy: Ints, s: int) -> None:
-    if len(model.rows.states) > CACHED_ENTRIES:
-        fetch_row(model.rows, np.uint64(s * model.n_actions + policy[s]))
-
-
-@kernel(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
-def _fetch_rivals(model: Model, heights: Floats, drift: float, leading: Floats, s: int) -> None:
-    if len(model.rows.states) > CACHED_ENTRIES and model.n_actions <= 16:  # many rivals are read as one stream
-        for row in range(np.uint64(s * model.n_actions), np.uint64((s + 1) * model.n_actions)):
-            if heights[row] + drift >= leading[s]:
-                fetch_row(model.rows, row)
 
 
 @row_kernel

@@ -15,7 +15,6 @@ from thesislib.models.mdp import MDP, check_mdp
 from thesislib.planning import finite_horizon
 from thesislib.planning.bellman import Evaluation, Optimality
 from thesislib.planning.discounted import RELATIVE_TOLERANCE, fixed_point
-from thesislib.planning.interrupts import passing_interrupts
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +76,6 @@ class Solution:
         return kernel if mdp.is_sparse else kernel.toarray().reshape(mdp.n_states, mdp.n_actions, -1)
 
 
-@passing_interrupts()
 def solve(mdp: MDP, ball: Ball | None = None, tol: float | None = None) -> Solution:
     """Return the optimal value and an optimal policy: thesis section 2.1, or 2.2 with a ``ball``.
 
@@ -114,7 +112,6 @@ def solve(mdp: MDP, ball: Ball | None = None, tol: float | None = None) -> Solut
     return Solution(_signed(mdp, value), policy, float(bound), method, mdp, ball)
 
 
-@passing_interrupts()
 def evaluate(mdp: MDP, policy: ArrayLike, ball: Ball | None = None, tol: float | None = None) -> Floats:
     """Return the value of a policy, ``(S,)`` or ``(H+1, S)``; with a ``ball``, its robust value.
 

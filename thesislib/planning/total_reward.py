@@ -10,17 +10,15 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
-from thesislib.compiled import kernel
 from thesislib.models.arguments import Flags, Floats, Ints
 from thesislib.models.mdp import MDP
-from thesislib.models.rows import Rows
-from thesislib.planning.backup import EPSILON
+from thesislib.planning.backup import EPSILON, check_size
 from thesislib.planning.bellman import Evaluation
-from thesislib.planning.chains import Chain
+from thesislib.planning.chains import Chain, as_sparse
 from thesislib.planning.differences import Values, gains, improve
 from thesislib.planning.elimination import System
+from thesislib.planning.graphs import can_move, chain_of, closed_classes, distances, end_components
 
 MAX_MOVES = 1e14
 """A policy whose runs change state more often than this, on average, is beyond floating point."""
@@ -31,9 +29,9 @@ TOO_LONG = f"with gamma = 1 a run can last over {MAX_MOVES:.0e} steps, too long 
 
 def optimise(mdp: MDP) -> tuple[Floats, Ints, float]:
     """Return the optimal total reward, a policy that attains it and an error bound."""
-    moves, expected = _graph(mdp.rows, mdp.n_states), _rewards(mdp)
+    moves, expected = as_sparse(mdp.rows, mdp.n_states), _rewards(mdp)
     rewards = np.where(mdp.allowed, expected, -np.inf)
-    policy, tried = _head_for_rest(mdp, moves, _end_components(moves, rewards == 0)), set()
+    policy, tried = _head_for_rest(mdp, moves, end_components(moves, rewards == 0)), set()
     while True:
         tried.add(hash(policy.tobytes()))
         run = _Run(Evaluation(mdp, None, policy), expected)
@@ -47,7 +45,7 @@ def optimise(mdp: MDP) -> tuple[Floats, Ints, float]:
     if (negative := value < -errors).any():
         # A policy that circles among tied actions collects value[first state] - value[current state].
         gain, doubt = _gains_and_doubts(mdp, rewards, run.value)
-        if (circling := negative & _end_components(moves, mdp.allowed & (gain >= -doubt)).any(axis=1)).any():
+        if (circling := negative & end_components(moves, mdp.allowed & (gain >= -doubt)).any(axis=1)).any():
             raise ValueError(
                 f"with gamma = 1 and no horizon the best total reward is undefined: state {circling.argmax()} lies on "
                 f"a cycle whose rewards cancel, so their sum need not converge{_WAY_OUT}"
@@ -70,15 +68,15 @@ class _Run:
         self.rewards = terms.sum(axis=1, keepdims=True)
         self.mixing_error = operator.rounding * np.abs(terms).sum(axis=1)
         paying = np.abs(self.rewards[:, 0]) > self.mixing_error
-        K = _graph(operator.frozen_chain(np.zeros(S)).rows, S)
-        if (endless := paying & (_closed_classes(K) >= 0)).any():
+        K = as_sparse(operator.frozen_chain(np.zeros(S)).rows, S)
+        if (endless := paying & (closed_classes(K) >= 0)).any():
             raise ValueError(
                 "with gamma = 1 and no horizon the total reward is unbounded or undefined: the policy returns to state "
                 f"{endless.argmax()} for ever, and it pays {self.rewards[endless.argmax(), 0]:g} there{_WAY_OUT}"
             )
         # The system is that of the moves between different states, among those from which a reward is still to come.
         K = K - sparse.diags_array(K.diagonal())
-        self.rows, self.live = Chain.from_scipy(K).rows, np.isfinite(_distances(K, paying))
+        self.rows, self.live = Chain.from_scipy(K).rows, np.isfinite(distances(K, paying))
         self.leaving = K.sum(axis=1)[self.live]
         jumps = K[self.live][:, self.live]
         jumps.data /= np.repeat(self.leaving, np.diff(jumps.indptr))
@@ -113,8 +111,7 @@ class _Run:
             totals[self.live] = self.system.solve(per_move) if self.system else per_move
         except (np.linalg.LinAlgError, RuntimeError):
             raise ValueError(TOO_LONG) from None
-        if not np.abs(totals).max() < 1e300:
-            raise ValueError("the values are too large for floating point; scale r down")
+        check_size(np.abs(totals).max())
         return totals
 
 
@@ -122,7 +119,7 @@ def _undo_cycles(mdp: MDP, moves: Any, rewards: Floats, value: Values, old: Ints
     """Raise if ``new`` has closed a cycle that pays. Take back, in place, the changes that close any other cycle."""
     states = np.arange(mdp.n_states)
     while (changed := new != old).any():
-        classes = _closed_classes(moves[states * mdp.n_actions + new])
+        classes = closed_classes(moves[states * mdp.n_actions + new])
         fresh = np.isin(classes, classes[changed]) & (classes >= 0)
         if not fresh.any():
             return
@@ -146,22 +143,6 @@ def _gains_and_doubts(mdp: MDP, rewards: Floats, value: Values) -> tuple[Floats,
     return gain, 4 * noise + 1e-13 * np.bincount(pairs, terms, gain.size).reshape(gain.shape)
 
 
-def _closed_classes(K: Any) -> Ints:
-    """Label the classes that a chain never leaves. Every other state gets -1."""
-    labels = csgraph.connected_components(K, connection="strong")[1]
-    sources = np.repeat(labels, np.diff(K.indptr))
-    return np.where(np.isin(labels, sources[sources != labels[K.indices]]), -1, labels)
-
-
-def _distances(links: Any, targets: Flags) -> Floats:
-    """Return the fewest moves from each state to one of the ``targets``."""
-    if not targets.any():
-        return np.full(len(targets), np.inf)
-    return np.asarray(
-        csgraph.dijkstra(links.T.tocsr(), indices=np.flatnonzero(targets), unweighted=True, min_only=True)
-    )
-
-
 def _rewards(mdp: MDP) -> Floats:
     """Return the expected rewards, with 0 for one whose terms cancel but for rounding."""
     if mdp.transition_rewards is None:
@@ -170,67 +151,16 @@ def _rewards(mdp: MDP) -> Floats:
     return np.where(np.abs(mdp.r) <= 4 * EPSILON * sizes.reshape(mdp.r.shape), 0.0, mdp.r)
 
 
-def _graph(rows: Rows, n_states: int) -> Any:
-    matrix = rows.to_scipy(n_states)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix
-
-
-def _links(moves: Any, pairs: Flags) -> Any:
-    """Return the ``(S, S)`` graph of the moves that the chosen pairs can make."""
-    S, A = pairs.shape
-    chosen = np.flatnonzero(pairs)
-    return sparse.csr_array((np.ones(len(chosen)), (chosen // A, chosen)), (S, S * A)) @ moves
-
-
-def _components(moves: Any, pairs: Flags) -> tuple[Ints, Flags]:
-    """Label the strongly connected components under ``pairs``, and mark those pairs that can leave their own."""
-    labels = csgraph.connected_components(_links(moves, pairs), connection="strong")[1]
-    entries, leaving = moves.tocoo(), np.zeros(pairs.size, dtype=bool)
-    leaving[entries.row[labels[entries.row // pairs.shape[1]] != labels[entries.col]]] = True
-    return labels, leaving.reshape(pairs.shape) & pairs
-
-
-def _end_components(moves: Any, pairs: Flags) -> Flags:
-    """Return those of ``pairs`` that a run which uses only ``pairs`` can repeat for ever."""
-    entries, sources = moves.tocoo(), moves.tocsc()
-    moving = np.zeros(pairs.size, dtype=bool)
-    moving[entries.row[entries.col != entries.row // pairs.shape[1]]] = True
-    # A pair that stays put is an end component of its own. Set aside, it cannot halt the pruning of the others.
-    still, pairs = pairs & ~moving.reshape(pairs.shape), pairs & moving.reshape(pairs.shape)
-    while (leaving := _components(moves, pairs)[1]).any():
-        pairs &= ~leaving
-        _prune(pairs, sources.indptr.astype(np.int64), sources.indices.astype(np.int64))
-    return pairs | still
-
-
-@kernel
-def _prune(pairs: Flags, starts: Ints, sources: Ints) -> None:
-    """Drop each pair that can move to a state with no pair left. ``sources`` lists the pairs that reach each state."""
-    S, A = pairs.shape
-    dead = [s for s in range(S) if not pairs[s].any()]
-    while dead:
-        target = dead.pop()
-        for pair in sources[starts[target] : starts[target + 1]]:
-            if pairs[pair // A, pair % A]:
-                pairs[pair // A, pair % A] = False
-                if not pairs[pair // A].any():
-                    dead.append(pair // A)
-
-
 def _head_for_rest(mdp: MDP, moves: Any, resting: Flags) -> Ints:
     """Return a policy that reaches a resting place with probability 1, and stays there."""
     homes = np.asarray(resting.any(axis=1))
-    distance = _distances(_links(moves, mdp.allowed), homes)
+    distance = distances(chain_of(moves, mdp.allowed), homes)
     if np.isinf(distance).any():
         raise ValueError(
             "with gamma = 1 and no horizon the total reward is unbounded or undefined: from state "
             f"{np.isinf(distance).argmax()}, no policy reaches states where the rewards stop{_WAY_OUT}"
         )
-    entries = moves.tocoo()
-    approaches = np.zeros(mdp.r.size, dtype=bool)
-    approaches[entries.row[distance[entries.col] < distance[entries.row // mdp.n_actions]]] = True
-    candidates = np.where(homes[:, None], resting, approaches.reshape(mdp.r.shape) & mdp.allowed)
+    approaching = can_move(moves, np.less, distance) & mdp.allowed
+    candidates = np.where(homes[:, None], resting, approaching)
     policy: Ints = np.where(candidates, (moves @ distance).reshape(mdp.r.shape), np.inf).argmin(axis=1)
     return policy
