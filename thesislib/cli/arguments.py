@@ -12,32 +12,17 @@ LOG is a table (CSV, Parquet, JSON lines or a workbook) with one row for each st
   state, action, reward, terminated   and any of   episode, step or time, next_state
 where terminated is true if the episode really ended, and false if the logging merely stopped."""
 
-CERTIFY = f"""\
+CERTIFY = """\
 Learn a policy from logged episodes. Print a lower bound on its expected return, an upper
-bound on the logged behaviour's, and whether that proves an improvement.
+bound on the logged behaviour's, and whether that proves an improvement."""
 
-{LOG}
-
-example:
-  thesislib certify examples/machine-log.csv --gamma 0.9 --returns -20 100 --order any"""
-
-GAIN = f"""\
+GAIN = """\
 Learn a policy from logged episodes, and print a lower bound on its gain over the logged behaviour.
-It often needs fewer episodes than certify, but bounds neither value alone. Choose one in advance.
+It often needs fewer episodes than certify, but bounds neither value alone. Choose one in advance."""
 
-{LOG}
-
-example:
-  thesislib gain examples/machine-log.csv --gamma 0.9 --returns -20 100 --order any"""
-
-ESTIMATE = f"""\
+ESTIMATE = """\
 Estimate the expected return of the logged behaviour and, if asked, of a policy and its gain.
-The 95% intervals are approximate; for a guarantee, use certify.
-
-{LOG}
-
-example:
-  thesislib estimate examples/machine-log.csv --gamma 0.9 --candidate examples/machine-policy.csv"""
+The 95% intervals are approximate; for a guarantee, use certify."""
 
 SOLVE = """\
 Find the optimal policy and values of a known model or, with a ball, the robust ones.
@@ -72,31 +57,38 @@ def build_parser() -> argparse.ArgumentParser:
     """
     parser = _Parser(prog="thesislib", description="Policies with guarantees for tabular decision problems.")
     parser.add_argument("--version", action="version", version=f"thesislib {version('thesislib')}")
+    parser.set_defaults(report=None, final=None, ball=None)  # files that only some commands take
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    estimate = commands.add_parser("estimate", help="approximate values from a log", description=ESTIMATE)
-    _add_log(estimate)
-    _add_problem(estimate)
+    def log_command(name: str, summary: str, about: str, options: str) -> argparse.ArgumentParser:
+        example = f"thesislib {name} examples/machine-log.csv --gamma 0.9 {options}"
+        command = commands.add_parser(name, help=summary, description=f"{about}\n\n{LOG}\n\nexample:\n  {example}")
+        command.add_argument("table", metavar="LOG", help="the logged episodes")
+        command.add_argument(
+            "--terminated",
+            choices=["last", "never", "always"],
+            help="for a log with no such column: each episode really ended at its last row, or was only cut short "
+            "there, or every row is a whole episode",
+        )
+        _add_problem(command)
+        return command
+
+    options = "--candidate examples/machine-policy.csv"
+    estimate = log_command("estimate", "approximate values from a log", ESTIMATE, options)
     add = estimate.add_argument_group("the policy (by default, only the behaviour is valued)").add_argument
     add("--candidate", action="append", default=[], metavar="FILE", help="a policy that was chosen without this log")
     add("--learn", action="store_true", help="learn one on half of the episodes, and value it on the others")
     add("--seed", type=int, default=0, metavar="N", help="for the choice of that half (default: 0)")
-    _add_files(estimate)
 
-    certify = commands.add_parser("certify", help="a policy and a guaranteed value from a log", description=CERTIFY)
-    _add_log(certify)
-    _add_problem(certify)
+    options = "--returns -20 100 --order any"
+    certify = log_command("certify", "a policy and a guaranteed value from a log", CERTIFY, options)
     add = _add_guarantee(certify, ["any", "started"])
     add("--split", type=int, metavar="N", help="the number of training episodes, if fixed in advance")
     add("--report", type=Path, metavar="FILE", help="write an HTML page with estimates, changes and a forecast too")
-    _add_files(certify)
 
-    gain = commands.add_parser("gain", help="a policy and a guaranteed gain from a smaller log", description=GAIN)
-    _add_log(gain)
-    _add_problem(gain)
+    gain = log_command("gain", "a policy and a guaranteed gain from a smaller log", GAIN, options)
     add = _add_guarantee(gain, ["any"])
     add("--rounds", type=int, metavar="N", help="how many shuffles to pool (default: 96, or fewer for a large log)")
-    _add_files(gain)
 
     solve = commands.add_parser("solve", help="the optimal or robust policy of a known model", description=SOLVE)
     solve.add_argument("table", metavar="MODEL", help="the table of outcomes")
@@ -112,18 +104,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("--final", metavar="FILE", help="a table (state, value) of what each state pays after the last step")
     add("--candidate", action="append", default=[], metavar="FILE", help="print the values of this policy instead")
     add("--tol", type=float, help="the largest error in a value (default: 1e-9 of the largest, about 1e-7 of each)")
-    _add_files(solve)
+
+    for command in commands.choices.values():
+        _add_files(command)
     return parser
-
-
-def _add_log(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", metavar="LOG", help="the logged episodes")
-    parser.add_argument(
-        "--terminated",
-        choices=["last", "never", "always"],
-        help="for a log with no such column: each episode really ended at its last row, or was only cut short there, "
-        "or every row is a whole episode",
-    )
 
 
 def _add_problem(parser: argparse.ArgumentParser) -> None:

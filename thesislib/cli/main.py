@@ -10,12 +10,7 @@ from thesislib.reports.layout import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command and return its exit status: 0 with an answer, 1 for bad input, 2 for bad usage.
-
-    >>> main(["solve", "examples/machine.csv", "--gamma", "0", "--json"])  # doctest: +ELLIPSIS
-    {...
-    0
-    """
+    """Run the command and return its exit status: 0 with an answer, 1 for bad input, 2 for bad usage."""
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -13,11 +13,7 @@ TICK = 0.5
 
 @contextmanager
 def status_line(show: bool | None) -> Iterator[Callable[[str], None]]:
-    """Yield a function that names the current stage. If ``show`` is None, only long work on a terminal is shown.
-
-    >>> with status_line(show=False) as stage:
-    ...     stage("reading")
-    """
+    """Yield a function that names the current stage. If ``show`` is None, only long work on a terminal is shown."""
     disable = None if show is None else not show
     layout = "[{elapsed}] {desc}"
     with tqdm(

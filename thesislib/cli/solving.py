@@ -11,7 +11,7 @@ import numpy as np
 from thesislib.logs.policy import read_policy
 from thesislib.models.balls import KL, TV, ChiSquare, DivergenceBall
 from thesislib.planning.solver import evaluate, solve
-from thesislib.reports.layout import Report
+from thesislib.reports.layout import Report, setting
 from thesislib.tables.header import Columns
 from thesislib.tables.labels import lookalikes
 from thesislib.tables.model_inputs import policy_chances, read_numbers
@@ -29,13 +29,9 @@ MAX_PLAN = 10_000_000  # steps times states
 
 def solve_table(
     arguments: Namespace, columns: Columns, allowed: dict[str, list[str]] | None, stage: Callable[[str], None]
-) -> tuple[str, Callable[[], dict[str, Any]], Callable[..., None]]:
-    """Solve a model, or value the candidate in it. Return the report, the JSON fields and what writes the policy."""
-    if len(arguments.candidate) + bool(arguments.candidate and arguments.policy) > 1:
-        raise ValueError("give one --candidate, and no --policy with it")
+) -> str | dict[str, Any]:
+    """Solve a model, or value the candidate in it. Return the report, or the fields for ``--json``."""
     model = read_model(arguments.table, columns, encoding=arguments.encoding)
-    if arguments.gamma is None and arguments.horizon is None and model.step is None:
-        raise ValueError("give --gamma, --horizon or both")
     ball = _ball(model, arguments.encoding, *arguments.ball) if arguments.ball else None
     final = arguments.final and read_numbers(arguments.final, "value", False, arguments.encoding)
     mdp = model.mdp(arguments.gamma, arguments.horizon, allowed, final)
@@ -43,54 +39,54 @@ def solve_table(
         raise ValueError(f"{mdp.horizon:,} steps of {mdp.n_states:,} states are more than the limit of {MAX_PLAN:,}")
     stage(f"solving {mdp.n_states:,} states and {mdp.n_actions:,} actions")
 
-    given = read_policy(arguments.candidate[0], encoding=arguments.encoding) if arguments.candidate else None
-    with model.errors_in_labels():
-        if given is None:
+    worst = f" in the worst case over a {arguments.ball[0]} ball of radius {arguments.ball[1]}" if ball else ""
+    values, terms = "expected costs" if mdp.costs else "values", f"{worst} ({setting(mdp.gamma, mdp.horizon)})"
+    fields: dict[str, Any] = {}
+    if arguments.candidate:
+        given = read_policy(arguments.candidate[0], encoding=arguments.encoding)
+        with model.errors_in_labels():
+            value = evaluate(mdp, policy_chances(given, mdp, model.states, model.actions), ball, arguments.tol)
+        cells = {"value": value}
+        title, summary = "Values", f"The {values} of the policy {arguments.candidate[0]}{terms}."
+    else:
+        with model.errors_in_labels():
             best = solve(mdp, ball, arguments.tol)
-            cells = {"action": np.array(model.actions, dtype=object)[best.policy], "value": best.value}
-            found = dict(error_bound=best.error_bound, method=best.method)
-        else:
-            chances = policy_chances(given, mdp, model.states, model.actions)
-            cells, found = {"value": evaluate(mdp, chances, ball, arguments.tol)}, {}
+        cells = {"action": np.array(model.actions, dtype=object)[best.policy], "value": best.value}
+        fields = dict(error_bound=best.error_bound, method=best.method)
+        title = "Policy"
+        summary = f"The optimal policy and its {values}{terms}, with error at most {best.error_bound:.1g}."
 
     by_step, states = mdp.horizon is not None, np.array(model.states, dtype=object)
     acts = np.broadcast_to(model.acts, (mdp.horizon or 1, len(states)))
+    header = ["step", "state", *cells] if by_step else ["state", *cells]
     warnings = lookalikes("state", model.states) + lookalikes("action", model.actions)
     if model.rescaled:
         warnings.append(f"Pairs whose probabilities missed 1 through rounding, and were rescaled: {model.rescaled:,}.")
 
-    def column(name: str, step: int) -> Any:
-        return np.atleast_2d(cells[name])[step, : len(states)][acts[step]].tolist()
+    def at(step: int, *names: str) -> Iterator[tuple[Any, ...]]:
+        columns = (np.atleast_2d(cells[name])[step, : len(states)][acts[step]].tolist() for name in names)
+        return zip(states[acts[step]], *columns)
 
-    def rows() -> Iterator[list[Any]]:
-        for step in range(len(acts)):
-            for row in zip(states[acts[step]], *(column(name, step) for name in cells)):
-                yield [step] * by_step + list(row)
+    def rows() -> Iterator[tuple[Any, ...]]:
+        return ((step, *row) if by_step else row for step in range(len(acts)) for row in at(step, *cells))
 
-    def fields() -> dict[str, Any]:
+    if arguments.policy:
+        stage(f"writing {arguments.policy}")
+        write_rows(arguments.policy, header, rows(), arguments.force)
+    if arguments.json:
         tables = {}
         for name in cells:
-            steps = [dict(zip(states[acts[step]], column(name, step))) for step in range(len(acts))]
+            steps = [dict(at(step, name)) for step in range(len(acts))]
             tables["policy" if name == "action" else name] = steps if by_step else steps[0]
         sigma = ball and (arguments.ball[1] if np.ndim(ball.sigma) else ball.sigma)
         named = ball and dict(kind=arguments.ball[0].lower(), sigma=sigma)
-        return dict(
-            **tables, **found, gamma=mdp.gamma, horizon=mdp.horizon, costs=mdp.costs, ball=named, warnings=warnings
-        )
-
-    report, header = Report(), ["step"] * by_step + ["state", *cells]
-    setting = f"gamma {mdp.gamma:g}" + f", horizon {mdp.horizon}" * by_step
-    worst = f" in the worst case over a {arguments.ball[0]} ball of radius {arguments.ball[1]}" if ball else ""
-    values = "expected costs" if mdp.costs else "values"
-    if given is None:
-        report.paragraph(
-            f"The optimal policy and its {values}{worst} ({setting}), with error at most {best.error_bound:.1g}."
-        )
-    else:
-        report.paragraph(f"The {values} of the policy {arguments.candidate[0]}{worst} ({setting}).")
+        fields |= dict(gamma=mdp.gamma, horizon=mdp.horizon, costs=mdp.costs, ball=named, warnings=warnings)
+        return tables | fields
+    report = Report()
+    report.paragraph(summary)
     report.bullets("Warnings", warnings)
-    report.table("Policy" if given is None else "Values", header, rows(), int(acts.sum()))
-    return report.text(), fields, partial(write_rows, header=header, rows=rows())
+    report.table(title, header, rows(), int(acts.sum()))
+    return report.text()
 
 
 def _ball(model: ModelTable, encoding: str, kind: str, radius: str) -> DivergenceBall:
