@@ -129,4 +129,4 @@ def test_a_large_sparse_model_agrees_with_following_its_steps():
     log = tl.Log(range(2000), "a", np.arange(n + 1), state, 0 * state, rng.random(n), next_state, rng.random(n) < 0.3)
     solved, stepped = Tally(log, Objective(1, 0, 1)), Tally(log, Objective(1, 0, 1, 500))
     (one, error), (other, same) = solved.evaluate(None), stepped.evaluate(None)
-    assert one == pytest.approx(other) and solved.deviation(error) == pytest.approx(stepped.deviation(same))
+    assert one == pytest.approx(other) and np.linalg.norm(error) == pytest.approx(np.linalg.norm(same))

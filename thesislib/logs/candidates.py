@@ -20,7 +20,6 @@ PLANNING_DISCOUNT = 0.999
 PENALISED_DISCOUNT = 0.99
 SWEEP_BUDGET = 20_000_000  # entries of the empirical model that one learner may read, over all its sweeps
 STEP_COST = 2000  # a sweep of even the smallest model takes as long as reading this many
-ROBUST_COST = 20  # a worst case reads each entry about this many times
 
 
 def plug_in(training: Training, share: float = 0.0, doubt: float = 0.0) -> dict[str, str]:
@@ -48,17 +47,11 @@ def plug_in(training: Training, share: float = 0.0, doubt: float = 0.0) -> dict[
     return training.greedy(np.where(kept, q[training.usual_steps, np.arange(S)] if short else q[:S], -np.inf))
 
 
-def pessimistic(training: Training, c_b: float) -> dict[str, str]:
-    """Run VI-LCB, the thesis's Algorithm 11, with rewards mapped to [0, 1] and a discount of at most 0.99."""
-    return _penalised(training, partial(vi_lcb, c_b=c_b), cost=2)
+def penalised(training: Training, learner: Callable[..., Any], cost: int) -> dict[str, str]:
+    """Run VI-LCB or DRVI-LCB (Algorithms 11 and 14), with rewards mapped to [0, 1] and a discount of at most 0.99.
 
-
-def robust(training: Training, sigma: float, c_b: float) -> dict[str, str]:
-    """Run DRVI-LCB, the thesis's Algorithm 14, on the same model as :func:`pessimistic`."""
-    return _penalised(training, partial(drvi_lcb, sigma=sigma, c_b=c_b), cost=ROBUST_COST)
-
-
-def _penalised(training: Training, learner: Callable[..., Any], cost: int) -> dict[str, str]:
+    A sweep of the learner reads each entry of the model about ``cost`` times.
+    """
     objective, (S, A) = training.objective, training.allowed.shape
     counts = diags_array(1.0 * training.allowed.ravel()) @ training.counts
     counts.data = np.diff(np.rint(np.cumsum(counts.data)), prepend=0)  # whole numbers, with each pair's total kept
@@ -87,7 +80,7 @@ DEFAULT_CANDIDATES: Mapping[str, Learner] = MappingProxyType(
         "plug-in": plug_in,
         "plug-in on common actions": partial(plug_in, share=0.25),
         "commonest action": partial(plug_in, share=1.0),
-        "VI-LCB": partial(pessimistic, c_b=1e-4),
-        "DRVI-LCB": partial(robust, sigma=1e-3, c_b=1e-6),
+        "VI-LCB": partial(penalised, learner=partial(vi_lcb, c_b=1e-4), cost=2),
+        "DRVI-LCB": partial(penalised, learner=partial(drvi_lcb, sigma=1e-3, c_b=1e-6), cost=20),
     }
 )

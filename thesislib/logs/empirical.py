@@ -1,6 +1,5 @@
 """A policy's value in a log's empirical model, and the first-order error of that value."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,21 +14,6 @@ from thesislib.planning.elimination import System
 FEW_ROWS = 5
 NEGLIGIBLE = 1e-9
 MAX_WORK = 3 * 10**8  # entries read in following a horizon step by step
-
-
-@dataclass(frozen=True, eq=False)
-class Error:
-    """An estimate's error, to first order: a sum with one uncorrelated term for each start and each row.
-
-    A start adds its state's ``start``. A row adds its kind's ``shift``, and ``slope`` times its reward's deviation.
-    """
-
-    start: Floats
-    shift: Floats
-    slope: Floats
-
-    def __sub__(self, other: "Error") -> "Error":
-        return Error(self.start - other.start, self.shift - other.shift, self.slope - other.slope)
 
 
 class _Flow(NamedTuple):
@@ -60,8 +44,12 @@ class Tally:
         self.state, self.known, self.open = self.pair // A, self.target < S, self.target > S
         self.rows = np.bincount(self.pair, self.count, S * A).reshape(S, A)
 
-    def evaluate(self, chances: Floats | None) -> tuple[float, Error]:
-        """Return the value of probabilities ``(S, A + 1)`` or, for None, of the behaviour, and the error's terms."""
+    def evaluate(self, chances: Floats | None) -> tuple[float, Floats]:
+        """Return the value of probabilities ``(S, A + 1)`` or, for None, of the behaviour, and its error's terms.
+
+        To first order the error is a sum of uncorrelated terms: one for the starts in each state, and one each for the
+        outcomes and the rewards of each kind. Their norm is the standard error. For a gain, subtract term by term.
+        """
         cell = self.state if chances is None else self.pair  # the rows that are averaged together
         n = self._sum(cell, 1.0)
         weight = 1 / n if chances is None else self._weights(chances, imagined=0)
@@ -77,13 +65,9 @@ class Tally:
         scale = weight * np.sqrt(n / np.maximum(n - 1, 1))
         K = self.starts.sum()
         value = float(self.starts @ flow.value / K)
-        return value, Error((flow.value - value) / K, scale * (outcome - self._sum(cell, outcome) / n), scale * visits)
-
-    def deviation(self, error: Error) -> float:
-        """Return the standard error."""
-        return float(
-            np.sqrt(self.starts @ error.start**2 + self.count @ error.shift**2 + self.scatter @ error.slope**2)
-        )
+        start = (flow.value - value) / K * np.sqrt(self.starts)
+        shift = scale * (outcome - self._sum(cell, outcome) / n) * np.sqrt(self.count)
+        return value, np.concatenate([start, shift, scale * visits * np.sqrt(self.scatter)])
 
     def thin(self, chances: Floats | None) -> Floats:
         """Return the share of a policy's visits that falls on each pair with too few rows, ``(S, A + 1)``.

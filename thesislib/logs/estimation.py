@@ -185,27 +185,27 @@ def estimate(
 
 def compare(model: Tally, chances: Floats | None) -> tuple[Interval, Interval, Interval, Floats]:
     """Return the intervals of a policy, of the behaviour and of the gain, and the policy's visits to thin pairs."""
-    base, base_error = model.evaluate(None)
-    thin = model.thin(None)
-    behaviour = _interval(base, model.deviation(base_error), _doubt(thin, "states", model.deviation(base_error)))
+    (base, base_error), thin = model.evaluate(None), model.thin(None)
+    behaviour = _interval(base, base_error, _doubt(thin, "states", base_error))
     if chances is None:
         return behaviour, behaviour, Interval(0, 0, 0), thin
     (value, error), thin = model.evaluate(chances), model.thin(chances)
-    own = _interval(value, model.deviation(error), _doubt(thin, "pairs", model.deviation(error)))
-    gain = _interval(value - base, model.deviation(error - base_error), own.withheld or behaviour.withheld)
+    own = _interval(value, error, _doubt(thin, "pairs", error))
+    gain = _interval(value - base, error - base_error, own.withheld or behaviour.withheld)
     return own, behaviour, gain, thin
 
 
-def _interval(value: float, deviation: float, withheld: str) -> Interval:
+def _interval(value: float, error: Floats, withheld: str) -> Interval:
     if withheld:
         return Interval(value, None, None, withheld)
-    return Interval(value, value - NORMAL_QUANTILE * deviation, value + NORMAL_QUANTILE * deviation)
+    reach = NORMAL_QUANTILE * float(np.linalg.norm(error))
+    return Interval(value, value - reach, value + reach)
 
 
-def _doubt(thin: Floats, kind: str, deviation: float) -> str:
+def _doubt(thin: Floats, kind: str, error: Floats) -> str:
     if thin.sum() > THIN_SHARE:
         return f"{thin.sum():.0%} of the visits fall on {kind} with fewer than {FEW_ROWS} rows"
-    return "" if deviation else "the logged outcomes never vary, so they do not show how large the error may be"
+    return "" if error.any() else "the logged outcomes never vary, so they do not show how large the error may be"
 
 
 def _learn(problem: Problem, learner: Learner, rng: np.random.Generator) -> tuple[Policy, Log]:

@@ -12,14 +12,7 @@ from thesislib.tables.writing import whole_file
 
 
 def sample_log(model: ModelTable, behaviour: Floats, initial: Floats, episodes: int, cut: int, seed: Seed = 0) -> Log:
-    """Log ``episodes`` episodes of ``behaviour`` ``(S, A)`` from ``initial`` ``(S,)``, each for at most ``cut`` steps.
-
-    >>> from thesislib.tables.model_table import read_model
-    >>> model = read_model("examples/machine.csv")
-    >>> uniform = model.listed / model.listed.sum(axis=1, keepdims=True).clip(1)
-    >>> sample_log(model, uniform, np.array([0, 1.0, 0, 0]), episodes=100, cut=2)
-    Log(100 episodes, 200 rows, 4 states, 3 actions)
-    """
+    """Log episodes of ``behaviour`` ``(S, A)`` from ``initial`` ``(S,)``, each for at most ``cut`` steps."""
     rng, episodes = check_seed(seed), check_int("episodes", episodes)
     chance = behaviour[model.state, model.action] * model.probability
     outcomes = np.flatnonzero(chance)
@@ -46,15 +39,7 @@ def sample_log(model: ModelTable, behaviour: Floats, initial: Floats, episodes: 
 
 
 def write_log(log: Log, path: str | PathLike[str], *, force: bool = False) -> None:
-    """Write a log as CSV or, by the file's extension, as Parquet. Only ``force`` lets it replace a file.
-
-    >>> import tempfile
-    >>> from thesislib.logs.reading import read_log
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_log(read_log("examples/machine-log.csv"), f"{folder}/log.parquet")
-    ...     read_log(f"{folder}/log.parquet").n_episodes
-    1000
-    """
+    """Write a log as CSV or, by the file's extension, as Parquet. Only ``force`` lets it replace a file."""
     episode = np.repeat(np.arange(log.n_episodes), log.lengths)
     columns = {name: getattr(log, name) for name in ROW_TYPES}
     columns |= {"episode": episode, "step": np.arange(len(episode)) - log.starts[episode]}

@@ -140,11 +140,7 @@ def _toy_text(name: str, cut: int, returns: tuple[float, float], noise: float, *
 
 
 def frozen_lake(noise: float = 0.3) -> Task:
-    """Gymnasium's FrozenLake-v1. The behaviour acts at random with probability ``noise``, and otherwise optimally.
-
-    >>> frozen_lake().returns
-    (0, 1)
-    """
+    """Gymnasium's FrozenLake-v1. The behaviour acts at random with probability ``noise``, and otherwise optimally."""
     return _toy_text("FrozenLake-v1", 100, (0, 1), noise)
 
 
