@@ -4,7 +4,7 @@ from miniature import ROOT
 from thesislib.book.consistency import faults
 from thesislib.book.ledger import Ledger
 from thesislib.book.markup import Box
-from thesislib.book.pages.badges import verdict_words
+from thesislib.book.pages.badges import framed, verdict_words
 from thesislib.book.pages.errata import errata
 from thesislib.book.pages.generated import counts
 from thesislib.evidence import erratum, proviso, refute, statement
@@ -139,6 +139,18 @@ def test_a_decision_procedure_proves_a_formula_that_has_no_box():
 )
 def test_records_that_do_not_fit_stop_the_build(shown, message):
     assert any(message in fault for _, fault in faults(ledger(*shown)))
+
+
+def test_only_a_sources_label_is_repaired_by_a_final_r():
+    entries = ledger(check("book-large", "tested"), check("book-larger", "tested")).entries
+    assert [found["claim"] for found in entries["book-large"]["checks"]] == ["book-large"]
+
+
+@pytest.mark.parametrize("uses", [["shi-lem-2", "shi-lem-2-1"], ["shi-lem-2-1", "shi-lem-2"]])
+def test_a_name_is_not_linked_inside_a_longer_one(uses):
+    found = ledger(statement(A, uses=uses), boxes=uses)
+    text = framed("Lemma 2.1 and Lemma 2.", found.records[0], found)
+    assert "{prf:ref}`Lemma 2.1 <shi-lem-2-1>` and {prf:ref}`Lemma 2 <shi-lem-2>`." in text
 
 
 def test_sampled_evidence_is_never_worded_as_holds():

@@ -78,6 +78,7 @@ def test_faulty_markup_is_named(text, fault):
     [
         ("[Lemma 2](#shi-lem-1)", "should read 'Lemma 1'"),
         ("[Theorem 1](#shi-lem-1)", "should read 'Lemma 1'"),
+        ("[Lemma X.A](#shi-lem-1)", "should read 'Lemma 1'"),
         ("[(B.12)](#shi-eq-b-12a)", "should read '(B.12a)'"),
         ("[Jin et al. (2019)](#cite-jin2018)", "should read 'Jin et al. (2018)'"),
         ("[Lemma 2](#shi-lem-2)", "leads nowhere"),
@@ -88,6 +89,14 @@ def test_a_faulty_reference_is_named(targets, link, fault):
     faults = []
     roles(link, ELSEWHERE, targets, faults.append)
     assert len(faults) == 1 and fault in faults[0]
+
+
+def test_a_work_with_editors_or_with_no_year_can_be_cited(tmp_path):
+    root = with_text(tmp_path, "")
+    (root / "chapters/03-small/works.md").write_text("```{bibliography}\n```\n")
+    (root / "more.bib").write_text("@book{edited, editor={A. Roe}, year=2001}\n@misc{undated, author={B. Poe}}")
+    text = completed("[](#cite-edited), [](#cite-undated)", ELSEWHERE, targets_of(harvest(root), root))
+    assert "[Roe (2001)]" in text and "[Poe (n.d.)]" in text
 
 
 def test_an_empty_reference_is_completed_and_quoted_code_is_left_alone(targets):

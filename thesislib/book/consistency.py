@@ -38,7 +38,7 @@ def _labels(ledger: Ledger, record: Record) -> Iterator[str]:
 
 def _declaration(ledger: Ledger, record: Record) -> Iterator[str]:
     label = record["claim"]
-    if (count := len(ledger.about(label, "statement"))) > 1:
+    if (count := len(ledger.about[label, "statement"])) > 1:
         yield f"{label} is declared {count} times"
     for entry in ledger.entries.values():
         if record.get("optional") and not entry["optional"] and original(label) in entry["uses"] + entry["also_uses"]:

@@ -50,9 +50,9 @@ class Ledger:
         # The box to which a reference leads. A repair stands for a printed statement that has none.
         self.box_of = {original(label): box for label, box in self.boxes.items()} | self.boxes
         self.statements: Mapping[str, int | None] = self.catalogue.statements or self._statements_met()
-        self._about: dict[tuple[str, str], list[Record]] = defaultdict(list)
+        self.about: dict[tuple[str, str], list[Record]] = defaultdict(list)  # by exact label, and kind
         for record in self.records:
-            self._about[record["claim"], record["kind"]].append(record)
+            self.about[record["claim"], record["kind"]].append(record)
         labels = dict.fromkeys([*self.statements, *(original(record["claim"]) for record in self.records)])
         uses = {label: self._uses(label) for label in labels}
         self.circle: list[str] = []
@@ -68,13 +68,9 @@ class Ledger:
         """Return the content of ``claims.json``."""
         return [self.entries[label] for label in self.statements]
 
-    def about(self, label: str, kind: str) -> list[Record]:
-        """Return the records of one kind about exactly this label."""
-        return self._about[label, kind]
-
     def errata(self, label: str, fault: str) -> list[Record]:
         """Return the errata of one kind about exactly this label."""
-        return [record for record in self._about[label, "erratum"] if record["fault"] == fault]
+        return [record for record in self.about[label, "erratum"] if record["fault"] == fault]
 
     def name(self, label: str) -> str:
         """Return a statement's name. One of the book's own takes its kind from its box, as in "Proposition 3.B"."""
@@ -87,15 +83,15 @@ class Ledger:
     def theorem(self, label: str) -> Record | None:
         """Return Coq's record of a statement's true version, if a page shows that version and has a run of it."""
         version = self.true_version(label)
-        pages = {check["page"] for check in self._about[version, "check"] if check["mutants"]}
-        proofs = [record for record in self._about[version, "coq"] if "proved" in record and record["page"] in pages]
+        pages = {check["page"] for check in self.about[version, "check"] if check["mutants"]}
+        proofs = [record for record in self.about[version, "coq"] if "proved" in record and record["page"] in pages]
         return proofs[0] if proofs else None
 
     def declared_parts(self, label: str) -> list[str]:
         """Return the parts that each need a check."""
-        declared = [part for record in self._about[label, "statement"] for part in record["declared"]]
+        declared = [part for record in self.about[label, "statement"] for part in record["declared"]]
         if not declared and original(label) not in self.statements:
-            declared = [part for check in self._about[label, "check"] for part in check["parts"] or [WHOLE]]
+            declared = [part for check in self.about[label, "check"] for part in check["parts"] or [WHOLE]]
         return list(dict.fromkeys(declared)) or [WHOLE]
 
     def _statements_met(self) -> dict[str, int | None]:
@@ -106,7 +102,8 @@ class Ledger:
 
     def _about_either(self, label: str, *kinds: str) -> list[Record]:
         """Return the records about a statement, and then those about its repair."""
-        return [record for version in (label, label + "r") for kind in kinds for record in self._about[version, kind]]
+        versions = [label, label + "r"] if STATEMENT.fullmatch(label) else [label]
+        return [record for version in versions for kind in kinds for record in self.about[version, kind]]
 
     def _uses(self, label: str) -> list[str]:
         if theorem := self.theorem(label):
@@ -116,7 +113,6 @@ class Ledger:
         return [other for other in dict.fromkeys(map(original, used)) if other != label]
 
     def _entry(self, label: str, uses: list[str]) -> Record:
-        theorem = self.theorem(label)
         errata = self._about_either(label, "erratum")
         declarations = self._about_either(label, "statement")
         refuted, provisos = self.errata(label, "false"), self.errata(label, "proviso")
@@ -126,8 +122,10 @@ class Ledger:
             replaced = {part for record in refuted for part in record["parts"] or parts}
             parts = {part: level for part, level in parts.items() if part not in replaced}
             parts |= {f"repair {part}".strip(): level for part, level in self._part_levels(label + "r", checks).items()}
-        if theorem:
+        coq = None
+        if theorem := self.theorem(label):
             parts = dict.fromkeys(parts, "proved")
+            coq = dict(anchor=theorem["anchor"], theorem=theorem["proved"]["theorem"], file=theorem["proved"]["file"])
         level = weakest(parts.values())
         box = self.box_of.get(label)
         page = box.page if box else next((record["page"] for record in checks + errata), None)
@@ -144,8 +142,7 @@ class Ledger:
             "reconstructed": any(record["reconstructed"] for record in declarations),
             "optional": any(record.get("optional") for record in declarations),
             "parts": {part: level for part, level in parts.items() if part != WHOLE},
-            "coq": theorem
-            and {"anchor": theorem["anchor"], **{key: theorem["proved"][key] for key in ("theorem", "file")}},
+            "coq": coq,
             "checks": checks,
             "errata": [{**record, "kind": record["fault"]} for record in errata],
         }

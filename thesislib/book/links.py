@@ -62,9 +62,10 @@ def _citations(root: Path) -> Iterator[tuple[str, Target]]:
         return
     for file in [*root.glob("*.bib"), *root.glob("chapters/*.bib")]:
         for key, entry in parse_file(file).entries.items():
-            names = [" ".join(author.prelast_names + author.last_names) for author in entry.persons["author"]]
+            people = entry.persons.get("author") or entry.persons.get("editor", [])
+            names = [" ".join(person.prelast_names + person.last_names) for person in people]
             authors = re.sub("[{}]", "", " and ".join(names) if len(names) < 3 else f"{names[0]} et al.")
-            year = entry.fields["year"]
+            year = entry.fields.get("year", "n.d.")
             roles = {f"{authors} ({year})": f"{{cite:t}}`{key}`", f"{authors}, {year}": f"{{cite:alp}}`{key}`"}
             yield f"cite-{key}", Target(listing[0], roles)
 
@@ -79,7 +80,7 @@ def roles(text: str, page: str, targets: dict[str, Target], warn: Callable[[str]
             return name
         if link["path"] not in ("", _path(target, page)):
             warn(f"{link[0]} names the wrong page; `python -m thesislib.book.links` mends it")
-        if target.box and name and not re.search(r"[\d$`<]|\bT\.", name):  # words, as in "the simulation lemma"
+        if target.box and name and not re.search(r"[\d$`<]|\b[A-Z]\.\w", name):  # words: "the simulation lemma"
             return f"{{prf:ref}}`{name} <{target.box}>`"
         if name not in target.roles:
             warn(f"{link[0]} should read {' or '.join(map(repr, target.roles))}")

@@ -75,8 +75,9 @@ def _wording(entry: Record) -> str:
 
 def _linked(text: str, record: Record, ledger: Ledger) -> str:
     """Link the statements that a record uses. One of the book's own gets its box's name, as in "Proposition 3.B"."""
-    own = [record["claim"]] if record["claim"].startswith("book-") else []
-    for label in dict.fromkeys(cited_by(record) + own):
-        if label in ledger.box_of:
-            text = re.sub(rf"{re.escape(name_of(label))}\b", statement_link(ledger, label), text)
-    return text
+    labels = cited_by(record)
+    if record["claim"].startswith("book-"):
+        labels.append(record["claim"])
+    links = {name_of(label): statement_link(ledger, label) for label in labels if label in ledger.box_of}
+    whole_names = "|".join(rf"{re.escape(name)}(?!\.?\w)" for name in links)
+    return re.sub(whole_names, lambda name: links[name[0]], text) if links else text

@@ -70,10 +70,8 @@ class CoqCode(SphinxDirective):
         return [*targets, nodes.container("", block, classes=["coq", "highlight"])]
 
     def _link(self, link: re.Match[str]) -> nodes.Element:
-        kind = dict(refdomain="std", reftype="ref", refexplicit=True, refwarn=True)
-        return addnodes.pending_xref(
-            "", nodes.Text(link[1]), reftarget=_target(link[2]), refdoc=self.env.docname, **kind
-        )
+        kind = dict(refdomain="std", reftype="ref", refexplicit=True, refwarn=True, refdoc=self.env.docname)
+        return addnodes.pending_xref("", nodes.Text(link[1]), reftarget=_target(link[2]), **kind)
 
 
 def _target(name: str) -> str:

@@ -95,7 +95,7 @@ def _place(label: str, fold: Fold, cells: list[Cell], ledger: Ledger) -> int:
 
 def _fold_text(label: str, fold: Fold, ledger: Ledger, code: bool) -> str:
     theorem, refuted = ledger.theorem(label), ledger.true_version(label) != label
-    printed = [_refutation(record["refuted"]) for record in ledger.about(label, "coq") if "refuted" in record]
+    printed = [_refutation(record["refuted"]) for record in ledger.about[label, "coq"] if "refuted" in record]
     sections = {
         "What Coq proved": [_theorem(theorem, ledger)] if theorem else [],
         "The run": fold.sections["run"],
