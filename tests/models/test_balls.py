@@ -148,7 +148,8 @@ def test_whole_kernel_equals_row_by_row_and_a_subclass_is_obeyed(ball):
     expected = np.array([[ball(0.2).worst_case(p, v) for p in pair] for pair in P])
     assert_allclose(worst_cases(Cautious(0.2), P, v), (expected + v.min()) / 2, atol=1e-14)
     P[0, 0] = expected[0, 0] = 0
-    assert_allclose(ball(0.2).worst_cases(P, v), expected, atol=1e-14)
+    assert_allclose(worst_cases(ball(0.2), P, v), expected, atol=1e-14)
+    assert_allclose(Cautious(0.2).worst_row(P[1, 0], v), ball(0.2).worst_row(P[1, 0], v))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from thesislib.models.balls import KL, TV, ChiSquare
+from thesislib.models.balls import KL, TV, ChiSquare, worst_cases
 from thesislib.models.instances.generic import garnet, gridworld
 from thesislib.models.mdp import MDP
 from thesislib.planning.solver import evaluate, solve
@@ -90,5 +90,5 @@ def test_a_huge_prize_that_the_adversary_takes_away_does_not_set_the_scale(ball)
     mdp = MDP(0.999 * P + 0.001 * np.eye(101)[-1], r, gamma=0.9)
     value = np.zeros(101)
     for _ in range(300):
-        value = (r + 0.9 * ball.worst_cases(mdp.P, value)).max(axis=1)
+        value = (r + 0.9 * worst_cases(ball, mdp.P, value)).max(axis=1)
     assert_allclose(solve(mdp, ball).value, value, rtol=1e-7)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thesislib.learners.estimate import Estimate
-from thesislib.models.arguments import check_int, check_number
+from thesislib.models.arguments import action_mask, check_int, check_number
 from thesislib.models.balls import Ball
 from thesislib.models.counts import empirical_model
-from thesislib.models.mdp import MDP, action_mask
+from thesislib.models.mdp import MDP
 from thesislib.planning.bellman import Optimality
 from thesislib.planning.solver import solve
 

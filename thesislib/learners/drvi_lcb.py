@@ -71,7 +71,7 @@ def drvi_lcb(
     sigma = check_number("sigma", sigma if ball is None else ball.sigma, 0, ends="(]")
     c_b, delta = check_number("c_b", c_b, 0), check_number("delta", delta, 0, 1, "()")
     model, gamma, mask = checked_problem(counts, r, gamma, iterations, allowed)
-    threat, rarest = KL(sigma).threat(model.r.size, model.rows.longest()), rarest_counts(model) * mask
+    threat, rarest = KL(sigma).threat(np.full(model.r.size, sigma), model.rows.longest()), rarest_counts(model) * mask
     if gamma is None:
         if episodes is None:
             raise ValueError("give episodes, the number of episodes behind these counts: the penalty (7.14) uses it")

@@ -6,9 +6,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from thesislib.learners.estimate import PessimisticEstimate
-from thesislib.models.arguments import Flags, Floats, check_number
+from thesislib.models.arguments import Flags, Floats, action_mask, check_number
 from thesislib.models.counts import EmpiricalModel, empirical_model
-from thesislib.models.mdp import action_mask
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,7 +68,8 @@ def require(name: str, values: NDArray[Any], valid: Flags, rule: str) -> None:
     """Raise at the first entry of ``values`` that is not ``valid``. ``rule`` completes "it must be ..."."""
     if not valid.all():
         index = np.unravel_index(np.argmin(valid), valid.shape)
-        raise ValueError(f"{_entry(name, index)} is {values[index]}, but it must be {rule}")
+        entry = f"{name}[{', '.join(map(str, index))}]" if index else name
+        raise ValueError(f"{entry} is {values[index]}, but it must be {rule}")
 
 
 def check_floats(
@@ -100,12 +101,19 @@ def check_distributions(name: str, values: ArrayLike, shape: Shape | None = None
     return array
 
 
+def action_mask(allowed: ArrayLike | None, shape: tuple[int, ...]) -> Flags:
+    """Return ``allowed`` as ``(S, A)`` booleans that leave every state an action. None allows every pair."""
+    if allowed is None:
+        return np.ones(shape, dtype=bool)
+    mask = check_indices("allowed", allowed, 2, shape).astype(bool)
+    if not (acts := mask.any(axis=-1)).all():
+        *step, state = np.unravel_index(acts.argmin(), acts.shape)
+        raise ValueError(f"allowed leaves state {state} with no action" + "".join(f" at step {h}" for h in step))
+    return mask
+
+
 def frozen(array: NDArray[Any], copy: bool = True) -> NDArray[Any]:
     """Return a read-only array, so that what was checked stays true."""
     result = array.copy() if copy else array.view()
     result.setflags(write=False)
     return result
-
-
-def _entry(name: str, index: Sequence[Any]) -> str:
-    return f"{name}[{', '.join(str(i) for i in index)}]" if len(index) else name

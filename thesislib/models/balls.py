@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from thesislib.models import worst_rows
 from thesislib.models.arguments import (
     SUM_TOLERANCE,
     Floats,
@@ -21,8 +20,10 @@ from thesislib.models.arguments import (
 from thesislib.models.extremes import extremes
 from thesislib.models.mdp import MDP
 from thesislib.models.rows import Rows
+from thesislib.models.worst_rows import ChiSquareThreat, KLThreat, Threat, TVThreat, kl_row, worst_in_rows
 
 _NO_REWARDS = frozen(np.empty(0))
+_FULL_PRECISION = 1e-14
 
 
 @runtime_checkable
@@ -50,7 +51,7 @@ class DivergenceBall(ABC):
     """What the three built-in balls share: a compiled solver, and a radius ``sigma``, or one for each pair."""
 
     sigma: Any
-    solver: ClassVar[type[worst_rows.Threat]]
+    solver: ClassVar[type[Threat]]
 
     def __post_init__(self) -> None:
         if np.ndim(self.sigma):
@@ -67,23 +68,19 @@ class DivergenceBall(ABC):
 
     def worst_case(self, p: ArrayLike, v: ArrayLike) -> float:
         """Return the least ``q . v`` over the ball around ``p``. Both are ``(S,)``."""
-        return self._solve(*self._check_row(p, v))[0]
+        return self._solve(p, v)[0]
 
     def worst_row(self, p: ArrayLike, v: ArrayLike) -> Floats:
         """Return a distribution ``q`` in the ball around ``p`` that attains ``worst_case(p, v)``."""
-        return self._solve(*self._check_row(p, v))[1]
+        return self._solve(p, v)[1]
 
-    def worst_cases(self, P: ArrayLike | Rows, v: ArrayLike) -> Floats:
-        """Return ``worst_case`` for every row of ``P``; see the function ``worst_cases``."""
-        return worst_cases(self, P, v)
+    def threat(self, radii: Floats, longest_row: int, rewards: Floats = _NO_REWARDS) -> Threat:
+        """Return the ball in the form that compiled sweeps take, with a radius for each row."""
+        leaves_support = isinstance(self, TV) and not self.on_support
+        measures_from_worst = not (leaves_support or isinstance(self, ChiSquare))
+        return self.solver(radii, rewards, longest_row, leaves_support, measures_from_worst)
 
-    def threat(self, n_rows: int, longest_row: int, rewards: Floats | None = None) -> worst_rows.Threat:
-        """Return the ball in the form that compiled sweeps take."""
-        if np.ndim(self.sigma) and self.sigma.size != n_rows:
-            raise ValueError(f"sigma has {self.sigma.size} radii, but P has {n_rows} rows")
-        return self._threat(np.full(n_rows, np.ravel(self.sigma)), longest_row, rewards)
-
-    def threat_to(self, mdp: MDP) -> worst_rows.Threat:
+    def threat_to(self, mdp: MDP) -> Threat:
         """Return ``threat`` for a model's rows. It moves nothing once the episode has ended."""
         radii = np.empty(mdp.r.shape)
         given = mdp.with_added_state(self.sigma, axis=-2) if np.ndim(self.sigma) > 1 else self.sigma
@@ -91,18 +88,23 @@ class DivergenceBall(ABC):
             raise ValueError(f"sigma must be a number or have shape {radii.shape}, not {self.sigma.shape}")
         radii[...] = given
         radii[..., mdp.ended, :] = 0
-        return self._threat(radii.reshape(-1), mdp.longest_row, mdp.transition_rewards)
+        rewards = _NO_REWARDS if mdp.transition_rewards is None else mdp.transition_rewards
+        return self.threat(radii.reshape(-1), mdp.longest_row, rewards)
 
     @abstractmethod
     def removable(self, radii: Floats) -> Floats:
         """Return the largest probability that a ball of each radius can take away from a set of outcomes entirely."""
 
-    @abstractmethod
-    def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]: ...
-
-    def _threat(self, radii: Floats, longest_row: int, rewards: Floats | None) -> worst_rows.Threat:
-        stays, rewards = keeps_to_support(self), _NO_REWARDS if rewards is None else rewards
-        return self.solver(radii, rewards, longest_row, not stays, stays and not isinstance(self, ChiSquare))
+    def _solve(self, p: ArrayLike, v: ArrayLike) -> tuple[float, Floats]:
+        """Return the worst case of one row and its minimiser, by the solver of the sweeps at its full precision."""
+        p, v = self._check_row(p, v)
+        support, q, kept = p > 0, np.zeros(len(p)), np.empty(np.count_nonzero(p))
+        threat, worst = self.threat(np.array([self.sigma]), len(kept)), v.argmin()
+        value = threat.solve(p[support], v[support], self.sigma, v[worst], kept, _FULL_PRECISION)
+        q[support] = kept
+        if threat.leaves_support:
+            q[worst] += min(self.sigma, 1)
+        return value, q
 
     def _check_row(self, p: ArrayLike, v: ArrayLike) -> tuple[Floats, Floats]:
         if np.ndim(self.sigma):
@@ -127,21 +129,14 @@ class TV(DivergenceBall):
     """
 
     on_support: bool = field(default=False, kw_only=True)
-    solver = worst_rows.TVThreat
+    solver = TVThreat
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(sigma={self.sigma!r}{', on_support=True' * bool(self.on_support)})"
+        option = ", on_support=True" if self.on_support else ""
+        return f"{type(self).__name__}(sigma={self.sigma!r}{option})"
 
     def removable(self, radii: Floats) -> Floats:
         return radii
-
-    def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]:
-        support, q, kept = p > 0, np.zeros(len(p)), np.empty(np.count_nonzero(p))
-        worst = np.where(support | (not self.on_support), v, np.inf).argmin()
-        value = worst_rows.tv_row(p[support], v[support], self.sigma, v[worst], kept)
-        q[support] = kept
-        q[worst] += min(self.sigma, 1)
-        return value, q
 
 
 class ChiSquare(DivergenceBall):
@@ -151,16 +146,10 @@ class ChiSquare(DivergenceBall):
     1.25
     """
 
-    solver = worst_rows.ChiSquareThreat
+    solver = ChiSquareThreat
 
     def removable(self, radii: Floats) -> Floats:
         return radii / (1 + radii)
-
-    def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]:
-        support, q, kept = p > 0, np.zeros(len(p)), np.empty(np.count_nonzero(p))
-        value = worst_rows.chi_square_row(p[support], v[support], self.sigma, kept)
-        q[support] = kept
-        return value, q
 
 
 class KL(DivergenceBall):
@@ -170,7 +159,7 @@ class KL(DivergenceBall):
     (0.377943, 1.106496)
     """
 
-    solver = worst_rows.KLThreat
+    solver = KLThreat
 
     def removable(self, radii: Floats) -> Floats:
         return -np.expm1(-radii)
@@ -180,16 +169,8 @@ class KL(DivergenceBall):
 
         It is 0 when the adversary can put all the mass on the lowest values, and otherwise infinite at ``sigma = 0``.
         """
-        return self._tilt(*self._check_row(p, v))[2]
-
-    def _solve(self, p: Floats, v: Floats) -> tuple[float, Floats]:
-        return self._tilt(p, v)[:2]
-
-    def _tilt(self, p: Floats, v: Floats) -> tuple[float, Floats, float]:
-        support, q, kept = p > 0, np.zeros(len(p)), np.empty(np.count_nonzero(p))
-        value, multiplier = worst_rows.kl_row(p[support], v[support], self.sigma, kept, 1e-14)
-        q[support] = kept
-        return value, q, multiplier
+        p, v = self._check_row(p, v)
+        return kl_row(p[p > 0], v[p > 0], self.sigma, np.empty(np.count_nonzero(p)), _FULL_PRECISION)[1]
 
 
 def check_ball(ball: Any) -> Ball:
@@ -231,24 +212,26 @@ def worst_cases(ball: Ball, P: ArrayLike | Rows, v: ArrayLike) -> Floats:
         sums = np.asarray(dense.sum(axis=-1))
         require("the sum of P", sums, np.asarray((sums == 0) | (np.abs(sums - 1) <= SUM_TOLERANCE)), "1 or 0")
         return worst_cases(ball, Rows.from_dense(dense), values).reshape(sums.shape)
-    longest = P.longest()
+    n_rows, longest = len(P.starts) - 1, P.longest()
     if (P.states.max() + 1 if len(P.states) else longest) > len(values):
         raise ValueError(f"v has {len(values)} entries, but P reaches more states")
-    if built_in := as_built_in(check_ball(ball)):
-        return worst_rows.worst_in_rows(built_in.threat(len(P.starts) - 1, longest), P, frozen(values, copy=False))
-    return np.array([ask_ball(ball, P, row, values) for row in range(len(P.starts) - 1)])
+    if (built_in := as_built_in(check_ball(ball))) is None:
+        return np.array([ask_ball(ball, P, row, values) for row in range(n_rows)])
+    if np.ndim(built_in.sigma) and built_in.sigma.size != n_rows:
+        raise ValueError(f"sigma has {built_in.sigma.size} radii, but P has {n_rows} rows")
+    threat = built_in.threat(np.full(n_rows, np.ravel(built_in.sigma)), longest)
+    return worst_in_rows(threat, P, frozen(values, copy=False))
 
 
 def ask_ball(ball: Ball, rows: Rows, row: int, v: Floats, gamma: float = 1.0, rewards: Floats | None = None) -> float:
     """Ask a reader's own ball for one row's worst ``reward + gamma v``, and check that it could be an expectation."""
-    entries = slice(rows.starts[row], rows.starts[row + 1])
-    p = rows.probs[entries]
+    states, p = rows.row(row)
     if not p.any():
         return 0.0
-    states = rows.states[entries] if len(rows.states) else np.arange(len(p))
     if getattr(ball, "on_support", False):
+        paid = 0 if rewards is None else rewards[rows.starts[row] : rows.starts[row + 1]]
         listed = p > 0
-        p, outcomes = p[listed], (gamma * v[states] + (0 if rewards is None else rewards[entries]))[listed]
+        p, outcomes = p[listed], (gamma * v[states] + paid)[listed]
     else:
         p, outcomes = np.asarray(np.bincount(states, p, len(v)), dtype=np.float64), gamma * v
     low, high = extremes(outcomes)

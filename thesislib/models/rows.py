@@ -48,6 +48,11 @@ class Rows(NamedTuple):
         """View a contiguous dense array. Each row lists every state, so ``states`` is left empty."""
         return cls.of(np.arange(0, P.size + 1, P.shape[-1], dtype=np.uint32), np.empty(0, np.uint32), P.reshape(-1))
 
+    def row(self, i: int) -> tuple[NDArray[Any], Floats]:
+        """Return the next states that row ``i`` lists, and their probabilities."""
+        begin, end = self.starts[i], self.starts[i + 1]
+        return self.states[begin:end] if len(self.states) else np.arange(end - begin), self.probs[begin:end]
+
     def longest(self) -> int:
         """Return the largest number of entries in a row."""
         return int((self.starts[1:] - self.starts[:-1]).max(initial=0))
@@ -127,14 +132,21 @@ def _compress(P: Floats) -> tuple[Indices, Indices, Floats]:
     return starts, states, probs
 
 
-def survey(rows: Rows, copy: Floats | None = None) -> tuple[Floats, int, int]:
-    """Return each row's sum (NaN if it has a negative entry), and the non-zeros in all and in the longest row.
+class Survey(NamedTuple):
+    """Rows, each one's sum (NaN for a negative or infinite entry), and the non-zeros in all and in the longest row."""
 
-    ``copy`` receives ``rows.probs``, which spares a large model a second pass over memory.
-    """
+    rows: Rows
+    sums: Floats
+    size: int
+    longest: int
+
+
+def survey(rows: Rows, copy: bool = False) -> Survey:
+    """Sum and count the entries. Copying them on the way spares a large model a second pass over memory."""
+    own = np.empty(len(rows.probs) if copy else 0)
     with job_of_size(len(rows.probs)):
-        sums, size, longest = _survey(rows, np.empty(0) if copy is None else copy)
-    return sums, int(size), int(longest)
+        sums, size, longest = _survey(rows, own)
+    return Survey(Rows.of(rows.starts, rows.states, own) if copy else rows, sums, int(size), int(longest))
 
 
 @kernel(fastmath={"reassoc"})
@@ -147,6 +159,6 @@ def _survey(rows: Rows, copy: Floats) -> tuple[Floats, int, int]:
             total, positives, negatives = total + p, positives + (p > 0), negatives + (p < 0)
             if len(copy):
                 copy[k] = p
-        sums[i] = math.nan if negatives else total
+        sums[i] = math.nan if negatives or total == math.inf else total
         size, longest = size + positives, max(longest, positives)
     return sums, size, longest

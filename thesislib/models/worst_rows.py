@@ -231,34 +231,32 @@ class Threat(NamedTuple):
     leaves_support: bool
     measures_from_worst: bool  # so that the worst outcome sets the rounding error, however unlikely it is
 
-    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
-        """Return the worst expectation of ``v``, and leave the minimiser in ``q``."""
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats, precision: float) -> float:
+        """Return the worst expectation of ``v``, and leave the minimiser in ``q``. ``precision`` is ``kl_row``'s."""
         raise NotImplementedError
 
 
 class TVThreat(Threat):
-    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats, precision: float) -> float:
         if self.leaves_support:  # where no mass moves, a distant lowest value would only cost digits
             return tv_row(p, v, sigma, lowest if sigma > 0 else 0.0, q)
-        worst = 0
-        for i in range(len(v)):
-            worst = i if v[i] < v[worst] else worst
+        worst = v.argmin()
         value = tv_row(p, v, sigma, v[worst] if sigma > 0 else 0.0, q)
         q[worst] += min(sigma, 1.0)
         return value
 
 
 class ChiSquareThreat(Threat):
-    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats, precision: float) -> float:
         return chi_square_row(p, v, sigma, q)
 
 
 class KLThreat(Threat):
-    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats) -> float:
-        return kl_row(p, v, sigma, q, 1e-5)[0]
+    def solve(self, p: Floats, v: Floats, sigma: float, lowest: float, q: Floats, precision: float) -> float:
+        return kl_row(p, v, sigma, q, precision)[0]
 
 
-def _compile_solve(self: Any, p: Any, v: Any, sigma: Any, lowest: Any, q: Any) -> Any:
+def _compile_solve(self: Any, p: Any, v: Any, sigma: Any, lowest: Any, q: Any, precision: Any) -> Any:
     """Let compiled code call ``threat.solve``: numba knows a named tuple's class, but not its methods."""
     return self.instance_class.solve if issubclass(self.instance_class, Threat) else None
 
@@ -299,7 +297,7 @@ def worst_in_row(threat: Threat, rows: Rows, row: Index, gamma: float, v: Floats
     p, outcomes, q = work[0, :n], work[1, :n], work[2, :n]
     for i in range(n):
         p[i] /= total
-    return threat.solve(p, outcomes, threat.radii[row], gamma * lowest, q)
+    return threat.solve(p, outcomes, threat.radii[row], gamma * lowest, q, 1e-5)
 
 
 @kernel
