@@ -1,4 +1,4 @@
-"""Awkward families and other seeds, on which none of the planner's constants was tuned."""
+"""Awkward families and other seeds, on most of which the planner was not tuned."""
 
 from collections.abc import Iterator
 

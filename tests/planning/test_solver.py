@@ -267,6 +267,13 @@ def test_steps_that_make_no_progress_end_in_policy_iteration(S):
     assert_allclose(best.value, exact_value(mdp, best.policy), rtol=2e-9)
 
 
+def test_a_game_on_which_newton_makes_no_progress_ends_in_policy_iteration():
+    mdp, ball = river(30, gamma=0.99), TV(0.001)
+    best = solve(mdp, ball)
+    assert best.method == "policy iteration"
+    assert np.abs(backup(mdp, ball, best.value).max(axis=1) - best.value).max() / 0.01 <= 2 * best.error_bound
+
+
 @pytest.mark.parametrize(("S", "gamma"), [(30, 0.9), (900, 0.9), (900, 0.99999), (1500, 0.9), (1500, 0.99999)])
 def test_a_state_out_of_reach_has_an_occupancy_of_exactly_0(S, gamma):
     mdp = ring_of_layers(S, gamma, layers=min(S // 3, 300))

@@ -101,6 +101,7 @@ class Stepper:
         return correction is not None
 
     def _run_krylov(self, v: Floats, backed_up: Floats) -> None:
+        """Keep the model's order of states until that stalls: a better one costs more to find than it usually saves."""
         if self._stalls:
             chain = self.operator.frozen_chain(v)
             correction, left = krylov_in_order(successors_first(chain.rows), chain, self.gamma, backed_up - v, 0.01)
