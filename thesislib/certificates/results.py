@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from thesislib.logs.policy import Policy, in_words
-from thesislib.logs.problem import Record
+from thesislib.logs.problem import Fields
 from thesislib.models.arguments import Seed
 from thesislib.reports.layout import Report, Reported, setting
 
@@ -100,11 +100,11 @@ class Certificate(Guarantee):
 
     lower: float
     behaviour_upper: float
-    needs_data: list[Record]
+    needs_data: list[Fields]
     visits: dict[str, int]
     unplanned: list[str]
     fallback: str
-    candidates: list[Record]
+    candidates: list[Fields]
     walkers: int
     forbidden_rows: int
     order: str

@@ -13,7 +13,7 @@ from thesislib.logs.estimation import CAUTION, Interval, compare
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
 from thesislib.logs.policy import Policy, in_words
-from thesislib.logs.problem import Record
+from thesislib.logs.problem import Fields
 from thesislib.logs.reading import read_log
 from thesislib.reports.layout import ROWS_SHOWN, Report, Reported
 from thesislib.tables.sources import Source
@@ -51,8 +51,8 @@ class Review(Reported):
 
     certificate: Certificate
     behaviour: Interval
-    candidates: list[Record]
-    departures: list[Record]
+    candidates: list[Fields]
+    departures: list[Fields]
     episodes_needed: tuple[int, int] | None
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
@@ -112,12 +112,12 @@ def review(log: Log | Source, certificate: Certificate) -> Review:
     return Review(certificate, behaviour, candidates, _departures(log, certificate.policy), needed)
 
 
-def _promise(candidate: Record) -> tuple[float, float]:
+def _promise(candidate: Fields) -> tuple[float, float]:
     gain = candidate["gain"]
     return max(gain.low or 0, 0), gain.value
 
 
-def _forecast(certificate: Certificate, candidate: Record) -> tuple[int, int] | None:
+def _forecast(certificate: Certificate, candidate: Fields) -> tuple[int, int] | None:
     """The bounds' slack falls as 1/K while unseen losses drive it, and as 1/sqrt(K) once noise does."""
     if (gain := candidate["gain"].value) <= 0:
         return None
@@ -126,11 +126,11 @@ def _forecast(certificate: Certificate, candidate: Record) -> tuple[int, int] | 
     return fewest, most
 
 
-def _title(candidate: Record) -> str:
+def _title(candidate: Fields) -> str:
     return f"{candidate['name']}, trained on {candidate['trained_on']:,}"
 
 
-def _departures(log: Log, policy: Policy) -> list[Record]:
+def _departures(log: Log, policy: Policy) -> list[Fields]:
     counts, chances = log.per_pair(), policy.table(log)[:, :-1]
     rows = counts.sum(axis=1)
     changed = np.rint((counts - rows[:, None] * chances).clip(0).sum(axis=1))

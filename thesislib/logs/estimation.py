@@ -12,7 +12,7 @@ from thesislib.logs.empirical import FEW_ROWS, Tally
 from thesislib.logs.log import Log
 from thesislib.logs.objective import Objective
 from thesislib.logs.policy import Policy, in_words
-from thesislib.logs.problem import Problem, Record
+from thesislib.logs.problem import Fields, Problem
 from thesislib.logs.training import Learner, Training
 from thesislib.models.arguments import Floats, Seed, check_seed
 from thesislib.reports.layout import Report, Reported, setting
@@ -78,7 +78,7 @@ class ValueEstimate(Reported, Interval):
     behaviour: Interval
     gain: Interval | None
     policy: Policy | None
-    thin: list[Record]
+    thin: list[Fields]
     episodes: int
     trained_on: int
     gamma: float

@@ -19,7 +19,7 @@ ENOUGH_EPISODES = 20  # below this, a pattern may well be chance
 PAIRS_SHOWN = 5
 
 Candidate = Learner | Mapping[Any, Any]
-Record = dict[str, Any]  # one row of a table in a result, whose docstring names the keys
+Fields = dict[str, Any]  # of one row of a table in a result, whose docstring names the keys
 
 
 class Problem:
