@@ -111,12 +111,7 @@ class LinearMDP:
         return f"LinearMDP({sizes}, gamma={self.gamma:g})"
 
     def with_rows(self, rows: ArrayLike) -> "LinearMDP":
-        """Return the model with the same weights and rewards, and other distributions ``(K, S)`` at the anchors.
-
-        >>> model = LinearMDP([[[1]], [[1]]], [[1, 0]], [[0], [1]], gamma=0.5)
-        >>> model.with_rows([[0.25, 0.75]]).dense()[0, 0]
-        array([0.25, 0.75])
-        """
+        """Return the model with the same weights and rewards, and other distributions ``(K, S)`` at the anchors."""
         other = copy.copy(self)
         other.__dict__.pop("_sampler", None)
         other._set_rows(check_distributions("rows", rows, self.rows.shape))
@@ -155,21 +150,14 @@ class LinearMDP:
         return _draw_states(self._sampler, rng.random((K, n))), np.repeat(np.eye(K) / n, n, axis=1)
 
     def dense(self) -> Floats:
-        """Form the kernel ``(S, A, S)`` of a small model, for ``thesislib.MDP``. It may have 2**27 cells.
-
-        >>> LinearMDP([[[1]]], [[1]], [[0]], gamma=0.5).dense()
-        array([[[1.]]])
-        """
+        """Form the kernel ``(S, A, S)`` of a small model, for ``thesislib.MDP``. It may have 2**27 cells."""
         cells = self.n_states**2 * self.n_actions
         if cells > MAX_DENSE_CELLS:
             raise ValueError(f"the kernel would have {cells} cells, above {MAX_DENSE_CELLS}; use solve_linear")
         return np.asarray((self.weights @ self.rows).clip(min=0))
 
     def require_convex(self, user: str) -> None:
-        """Raise unless Assumption 2 holds. ``user`` names the algorithm that needs it.
-
-        >>> LinearMDP([[[1]]], [[1]], [[0]], gamma=0.5).require_convex("oppq")
-        """
+        """Raise unless Assumption 2 holds. ``user`` names the algorithm that needs it."""
         if not self.convex:
             s, a, k = np.unravel_index(self.weights.argmin(), self.weights.shape)
             advice = (

@@ -57,16 +57,16 @@ def outcome_rows(P: Any, r: ArrayLike) -> tuple[Rows, Floats]:
     return rows, np.asarray(rewards[order], dtype=np.float64)
 
 
-def as_distributions(found: Survey, usable: Flags) -> tuple[Survey, float]:
+def as_distributions(kernel: Survey, usable: Flags) -> tuple[Survey, float]:
     """Return rows that sum to 1 for each ``usable`` pair, and the largest error that is left in such a sum.
 
     A row that misses 1 through rounding is rescaled, in a copy. The row of another pair may hold anything, and becomes
     zeros if it holds junk such as NaN.
     """
-    rows, sums, needed = found.rows, found.sums, usable.reshape(-1)
+    rows, sums, needed = kernel.rows, kernel.sums, usable.reshape(-1)
     misses = np.abs(sums - 1) * needed  # NaN for junk in any row
     if (error := float(misses.max())) <= SUM_TOLERANCE:
-        return found, error
+        return kernel, error
     off, owners = needed & ~(misses <= SUM_TOLERANCE), rows.owners()
     if (faulty := off & ~is_rounding(rows.probs[off[owners]], owners[off[owners]], sums)).any():
         raise ValueError(_fault(rows, int(faulty.argmax()), usable.shape))

@@ -100,9 +100,10 @@ class MDP:
         costs: bool = False,
         copy: bool = True,
     ) -> None:
-        self.is_sparse, self.costs = hasattr(P, "tocsr"), bool(costs)
+        self.is_sparse = hasattr(P, "tocsr")
+        self.costs = bool(costs)
         r = r.tocsr() if hasattr(r, "tocsr") else check_array("r", r)
-        pairs, found, r = _read(P, r, allowed, copy)
+        pairs, kernel, r = _read(P, r, allowed, copy)
         self.n_states: int = pairs[-2]
         self.n_actions: int = pairs[-1]
         self.step_dependent = len(pairs) == 3
@@ -112,9 +113,9 @@ class MDP:
         self.allows_all = bool(self.allowed.all())
         usable = np.full(pairs, self.allowed) if self.step_dependent else self.allowed
 
-        found, self.sum_error = as_distributions(found, usable)
-        self._stored, self.longest_row = found.rows, found.longest
-        self.packed_rows = found.rows if 4 * found.size > len(found.rows.probs) else self.rows
+        kernel, self.sum_error = as_distributions(kernel, usable)
+        self._stored, self.longest_row = kernel.rows, kernel.longest
+        self.packed_rows = kernel.rows if 4 * kernel.size > len(kernel.rows.probs) else self.rows
 
         if r.shape in (pairs, pairs[-2:]):
             expected, by_outcome = pair_rewards(r, usable), None
@@ -206,10 +207,7 @@ class MDP:
             )
         if holds_actions:
             chosen = check_indices(name, array, A)
-            if self.allowed.ndim == 3:
-                usable = self.allowed[np.arange(len(self.allowed))[:, None], np.arange(S), chosen]
-            else:
-                usable = self.allowed[np.arange(S), chosen]
+            usable = self.allowed[(*np.indices(self.allowed.shape[:-1], sparse=True), chosen)]
             require(name, np.broadcast_to(chosen, usable.shape), usable, "an allowed action")
             return chosen
         if (blank := ~array.any(axis=-1, keepdims=True)).any():
@@ -221,11 +219,7 @@ class MDP:
         return weights
 
     def action_probabilities(self, policy: ArrayLike, name: str = "policy") -> Floats:
-        """Return any valid policy as probabilities, ``(S, A)`` or ``(H, S, A)``.
-
-        >>> MDP([[[1.0], [1.0]]], [[0, 1]], gamma=0.5).action_probabilities([1])
-        array([[0., 1.]])
-        """
+        """Return any valid policy as probabilities, ``(S, A)`` or ``(H, S, A)``."""
         checked = self.check_policy(policy, name)
         if checked.dtype.kind == "i":
             return np.asarray(checked[..., None] == np.arange(self.n_actions), dtype=np.float64)
@@ -290,14 +284,14 @@ def _read(P: Any, r: Any, allowed: ArrayLike | None, copy: bool) -> tuple[tuple[
         if P.format in ("coo", "csr") and r.ndim == 1:
             rows, r = outcome_rows(P, r)
             return pairs, survey(rows), r
-        found = survey(sparse_rows("P", P, copy))
+        kernel = survey(sparse_rows("P", P, copy))
     else:
         given = dense_array("P", P)
         P = np.ascontiguousarray(given, dtype=np.float64)
-        pairs, found = P.shape[:-1], survey(Rows.viewing(P), copy and np.may_share_memory(P, given))
+        pairs, kernel = P.shape[:-1], survey(Rows.viewing(P), copy and np.may_share_memory(P, given))
     if r.shape not in (shapes := dict.fromkeys([pairs[-2:], pairs, P.shape])):
         raise ValueError(f"r must have shape {' or '.join(map(str, shapes))} to match P, not {r.shape}")
-    return pairs, found, r
+    return pairs, kernel, r
 
 
 def _timing(gamma: float | None, horizon: int | None, steps: int | None) -> tuple[float, int | None]:

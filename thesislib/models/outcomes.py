@@ -36,31 +36,34 @@ def outcome_mdp(
     it, and in one that outcomes terminate in and that only stays put for nothing. Termination belongs to the outcome,
     so if it names any other state, it leads to an added last state instead. A state with no action stays put.
     """
-    (S, A), by_step = allowed.shape[-2:], allowed.reshape(-1, *allowed.shape[-2:])
+    S, A = allowed.shape[-2:]
+    by_step = allowed.reshape(-1, S, A)
     steps = np.zeros_like(outcomes.state) if step is None else step
     used = (outcomes.probability > 0) & by_step[steps, outcomes.state, outcomes.action]
     state, action, next_state, probability, reward, terminated = Outcomes._make(column[used] for column in outcomes)
-    live = by_step.any(axis=(0, 2)) | (np.bincount(next_state[~terminated], minlength=S) > 0)
-    idle = np.bincount(state[(next_state != state) | (reward != 0)], minlength=S) == 0
-    ended = ~live | (by_step.any(axis=(0, 2)) & idle & (np.bincount(next_state[terminated], minlength=S) > 0))
-    next_state[terminated & live[next_state]] = S
-    added = int((next_state == S).any())
-    ended, mask = np.append(ended, np.ones(added, dtype=bool)), np.pad(by_step, ((0, 0), (0, added), (0, 0)))
-    empty, S = ~mask.any(axis=-1, keepdims=True), S + added
-    mask = (mask | empty).reshape(*allowed.shape[:-2], S, A)
 
-    resting = np.flatnonzero(np.repeat(empty, A))
-    pair, next_state = (
-        np.append((steps[used] * S + state) * A + action, resting),
-        np.append(next_state, resting // A % S),
-    )
+    acts = by_step.any(axis=(0, 2))
+    live = acts | _marks(next_state[~terminated], S)
+    idle = ~_marks(state[(next_state != state) | (reward != 0)], S)
+    ended = ~live | (acts & idle & _marks(next_state[terminated], S))
+    next_state[terminated & live[next_state]] = S
+    if (next_state == S).any():
+        S, ended, by_step = S + 1, np.append(ended, True), np.pad(by_step, ((0, 0), (0, 1), (0, 0)))
+        initial = None if initial is None else np.append(initial, 0)
+
+    stuck = ~by_step.any(axis=-1, keepdims=True)
+    mask = (by_step | stuck).reshape(*allowed.shape[:-2], S, A)
+    resting = np.flatnonzero(np.repeat(stuck, A))
+    pair = np.append((steps[used] * S + state) * A + action, resting)
+    next_state = np.append(next_state, resting // A % S)
     probability, reward = np.append(probability, np.ones(len(resting))), np.append(reward, np.zeros(len(resting)))
     P = coo_array((probability, (pair, next_state)), shape=(mask.size, S))
 
     by_pair = np.zeros(mask.size)
     by_pair[pair] = reward
     r = by_pair.reshape(mask.shape) if (by_pair[pair] == reward).all() else reward
-    start = None if initial is None else np.pad(np.asarray(initial), (0, added))
-    return MDP(
-        P, r, gamma, horizon, start, None if step is None and mask.all() else mask, ended=ended, copy=False, **options
-    )
+    return MDP(P, r, gamma, horizon, initial, mask, ended=ended, copy=False, **options)
+
+
+def _marks(states: Ints, n_states: int) -> Flags:
+    return np.bincount(states, minlength=n_states) > 0
