@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from thesislib.coq import kernel
 from thesislib.coq.excerpts import definitions, excerpt
 from thesislib.coq.project import AuditError, Name, Project, Source
-from thesislib.coq.record import Record, sealed
+from thesislib.coq.record import sealed
 from thesislib.coq.rules import broken_rules
 from thesislib.evidence.naming import KINDS
+from thesislib.evidence.output import Record
 
 _SOURCE = rf"[a-z][a-z0-9]*_(?:{'|'.join(KINDS)})_(?:[a-z]_?)?\d"
 HEADING = re.compile(

@@ -3,11 +3,10 @@
 import re
 import textwrap
 import zlib
-from typing import Any
 
 from thesislib.coq.project import Name, Source
+from thesislib.evidence.output import Record
 
-Excerpt = dict[str, Any]
 LINK = re.compile(r"«(.+?)→([^«»]+)»")
 NO_NAME = re.compile(r"\s|^[()\[\],;~|<-]*$|^in$")  # the later pieces of a notation, or a whole command
 UNSHOWN = re.compile(r"(?:From \S+ )?Require\b|(?:#\[\w+\] |Local )?Obligation Tactic|Arguments\b")
@@ -20,14 +19,14 @@ def anchor(name: Name) -> str:
     return f"{name.module.split('.', 2)[2]}.{own}"
 
 
-def excerpt(source: Source, start: int, end: int) -> Excerpt:
+def excerpt(source: Source, start: int, end: int) -> Record:
     """Return the lines of some code, and of the documentation comment just above it."""
     above = [(a, b) for a, b in source.comments if b <= start and not source.text[b:start].strip()]
     says = _prose(source, *above[0]) if above and source.text.startswith("(**", above[0][0]) else []
     return {"says": says, "code": _marked(source, start, end)}
 
 
-def definitions(source: Source) -> list[Excerpt]:
+def definitions(source: Source) -> list[Record]:
     """Return a file as the book shows it: a run of comments and code, without its imports and proofs."""
     runs: list[tuple[int, int]] = []  # of sentences, with no blank line, hidden sentence or documentation between
     for start, end in _shown(source):
@@ -35,7 +34,7 @@ def definitions(source: Source) -> list[Excerpt]:
         if runs and not (source.code[gap].strip() or re.search(r"\n\n|\(\*\*", source.text[gap])):
             start = runs.pop()[0]
         runs.append((start, end))
-    parts: dict[int, Excerpt] = {}
+    parts: dict[int, Record] = {}
     for start, end in source.comments:
         if source.text.startswith("(**", start) and not any(a < start < b for a, b in runs):
             parts[start] = {"says": _prose(source, start, end)}

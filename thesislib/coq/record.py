@@ -5,9 +5,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-Record = dict[str, Any]
+from thesislib.evidence.output import Record
+
 FOLDER = "record"
 
 
