@@ -9,7 +9,7 @@ import pytest
 
 import thesislib as tl
 from thesislib.cli.main import main
-from thesislib.tables.policy_table import write_rows
+from thesislib.tables.writing import write_rows
 
 CERTIFY = "certify machine-log.csv --gamma 0.9 --returns -20 100 --order any"
 ESTIMATE = "estimate machine-log.csv --gamma 0.9"

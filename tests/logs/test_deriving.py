@@ -126,6 +126,16 @@ def test_the_parts_of_a_next_state_are_found_by_their_names():
     assert log.states[log.next_state[4]] == "('c', 1)"
 
 
+def test_spaces_do_not_split_an_episode_of_several_columns():
+    frame = TIMED.assign(episode=["7", "7 ", " 7", "3", "3", "5"], site=[" a", "a", "a", "a", "a ", "a"])
+    assert contents(tl.read_log(frame, {"episode": ["episode", "site"]})) == RIGHT
+
+
+def test_steps_that_start_again_are_seen_in_the_order_of_time():
+    frame = FULL.drop(columns="episode").assign(time=range(6))[::-1]
+    assert contents(tl.read_log(frame, {"step": "step", "time": "time"})) == RIGHT
+
+
 def write_workbook(path, copies=1):
     with pd.ExcelWriter(path) as book:
         pd.DataFrame({"note": ["May's export"]}).to_excel(book, sheet_name="About")

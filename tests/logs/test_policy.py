@@ -8,12 +8,12 @@ import pytest
 import thesislib as tl
 from thesislib import read_policy
 from thesislib.cli.commands import check_destination
-from thesislib.tables.policy_table import write_rows
+from thesislib.tables.writing import write_rows
 
 HEADER = ["state", "action"]
 KILLED = """
 import os, pathlib, sys
-from thesislib.tables.policy_table import write_rows
+from thesislib.tables.writing import write_rows
 rows = (os._exit(9) if n == 10_000 else [n, "run"] for n in range(20_000))
 write_rows(pathlib.Path(sys.argv[1]), ["state", "action"], rows, force=True)
 """

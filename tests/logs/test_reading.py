@@ -133,6 +133,17 @@ def test_other_columns_show_what_a_point_means(saved, separator, half, reward):
     assert tl.read_model(saved("\n".join(rows).replace(" ", separator))).reward.tolist() == [reward, 7]
 
 
+def test_the_point_of_a_float_marks_no_thousands():
+    frame = pd.DataFrame(dict(state="s", action="a", next_state="s", probability=["0,5", "0,5"], reward=[1.234, 2.345]))
+    assert tl.read_model(frame).reward.tolist() == [1.234, 2.345]
+
+
+@pytest.mark.parametrize("other, value", [("-inf", -np.inf), ("\N{MINUS SIGN}3", -3)])
+def test_with_no_comma_in_sight_a_point_marks_decimals(saved, other, value):
+    path = saved(f"state,action,next_state,probability,reward\ns,a,s,1/1,1.200\ns,b,s,100%,{other}")
+    assert tl.read_model(path).reward.tolist() == [1.2, value]
+
+
 MODEL = "state,action,next_state,probability,reward,{}\ndock,sell,dock,1,12,1\ndock,rent,dock,1,2,0\n"
 
 

@@ -16,7 +16,7 @@ from thesislib.tables.header import Columns
 from thesislib.tables.labels import lookalikes
 from thesislib.tables.model_inputs import policy_chances, read_numbers
 from thesislib.tables.model_table import ModelTable, read_model
-from thesislib.tables.policy_table import write_rows
+from thesislib.tables.writing import write_rows
 
 BALLS: dict[str, Callable[[Any], DivergenceBall]] = {
     "tv": TV,

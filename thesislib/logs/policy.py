@@ -1,5 +1,6 @@
 """A policy in the user's labels."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Real
@@ -11,11 +12,13 @@ import numpy as np
 from thesislib.logs.log import Log
 from thesislib.models.arguments import Floats, Seed, check_seed
 from thesislib.tables.allowed import Allowed
-from thesislib.tables.labels import Labels, to_label
-from thesislib.tables.policy_table import read_choices, write_rows
+from thesislib.tables.labels import WHOLE_AS_FLOAT, Labels, sorted_labels, to_label
 from thesislib.tables.sources import ENCODING, Source
+from thesislib.tables.table import Kind, Table, read_table
+from thesislib.tables.writing import unguarded, write_rows
 
 TOLERANCE = 1e-6  # on the sum of a state's probabilities
+NOTES = ("fallback", "learned_from")  # about the whole policy, and repeated in each row of its file
 
 Choice = str | dict[str, float]
 
@@ -116,7 +119,7 @@ class Policy(dict[str, Choice]):
             columns["visits"] = [visits[state] for state in columns["state"]]
         if self.randomised:
             columns["probability"] = [float(p[2]) for p in pairs]
-        for name in "fallback", "learned_from":
+        for name in NOTES:
             if value := getattr(self, name):
                 columns[name] = [value] * len(pairs)
         write_rows(path, list(columns), zip(*columns.values()), force)
@@ -128,9 +131,38 @@ def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
     >>> read_policy("examples/machine-policy.csv")["worn"]
     {'run': 0.2, 'service': 0.8}
     """
-    chances, notes = read_choices(source, encoding)
-    label = Labels("the policy", "action", {action for choice in chances.values() for action in choice})
-    return Policy({state: _checked_choice(choice, label, state) for state, choice in chances.items()}, **notes)
+    kinds: dict[str, Kind] = dict(state="text", action="text", allowed="flag", probability="number")
+    kinds |= dict.fromkeys(NOTES, "text")
+    harmless = ["terminated", "discount", "step"]  # steps that disagree give a state two actions
+    table = read_table(source, kinds, optional=["allowed", "probability", *NOTES], harmless=harmless, encoding=encoding)
+    states, actions = _stored_labels(table, "state"), _stored_labels(table, "action")
+    chances = np.ones(len(states)) * table.columns.get("probability", 1) * table.columns.get("allowed", 1)
+    choices: dict[str, dict[str, float]] = {state: {} for state in sorted_labels(set(states))}
+    for i in np.flatnonzero(chances):
+        choice = choices[states[i]]
+        if choice.setdefault(actions[i], float(chances[i])) != chances[i] or (len(choice) > 1 and chances[i] == 1):
+            problem = "must have one action, or a column 'probability' that sums to 1, and be the same at every step"
+            raise table.error(i, f"state {states[i]!r} {problem}")
+    if idle := [state for state in choices if not choices[state]]:
+        raise ValueError(f"{table.origin.name} gives state {idle[0]!r} no action")
+    notes = {name: _stored_labels(table, name) for name in NOTES if name in table.columns}
+    for name, cells in notes.items():
+        if others := [i for i, cell in enumerate(cells) if cell != cells[0]]:
+            raise table.error(others[0], f"{name} must be the same in every row")
+    label = Labels("the policy", "action", set(actions))
+    planned = {state: _checked_choice(choice, label, state) for state, choice in choices.items()}
+    return Policy(planned, None, **{name: cells[0] for name, cells in notes.items()})
+
+
+def _stored_labels(table: Table, column: str) -> list[str]:
+    """Return each row's label. Version 0.1.0, which wrote no probabilities, told 250 from 250.0: keep both."""
+    cells = [cell.strip() for cell in table.columns[column]]
+    labels = {cell: to_label(cell) for cell in set(cells)}
+    spellings = Counter(labels.values())
+    for cell, label in labels.items():
+        twin = spellings[label] > 1 and WHOLE_AS_FLOAT.fullmatch(cell) and "probability" not in table.columns
+        labels[cell] = cell if twin else unguarded(label)
+    return [labels[cell] for cell in cells]
 
 
 def in_words(choice: Choice, digits: int = 3) -> str:
@@ -139,11 +171,9 @@ def in_words(choice: Choice, digits: int = 3) -> str:
     >>> in_words({"call": 0.75, "mail": 0.25})
     'call 75%, mail 25%'
     """
-    return (
-        choice
-        if isinstance(choice, str)
-        else ", ".join(f"{a} {float(f'{100 * p:.{digits}g}'):g}%" for a, p in choice.items())
-    )
+    if isinstance(choice, str):
+        return choice
+    return ", ".join(f"{a} {float(f'{100 * p:.{digits}g}'):g}%" for a, p in choice.items())
 
 
 def _checked_choice(value: object, label: Labels, state: object) -> Choice:

@@ -1,7 +1,7 @@
 """Read a log as it is kept, and derive the columns that follow from the others."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,15 +78,17 @@ def read_log(
     if terminated is not None and terminated not in ENDINGS:
         raise ValueError(f"terminated must be 'last', 'never' or 'always', not {terminated!r}")
     columns = dict(columns or {})
-    if "time" in columns or "step" in columns:  # whichever the user speaks of decides
-        columns = dict.fromkeys(["time"] if "step" in columns else ["step"] * bool(columns["time"])) | columns
+    if "step" in columns:  # whichever the user speaks of decides
+        columns.setdefault("time", None)
+    elif columns.get("time"):
+        columns["step"] = None
     harmless = ["allowed", "discount", "step"]
     table = read_table(source, LOG_COLUMNS, optional=DERIVABLE, harmless=harmless, columns=columns, encoding=encoding)
     derived = _assumed(table, columns, terminated)
 
     cells, size = table.columns, len(table.row)
     cells.setdefault("terminated", np.full(size, terminated == "always"))
-    order, starts = (slice(None), np.arange(size + 1)) if terminated == "always" else _arrange(table)
+    order, starts = (np.arange(size), np.arange(size + 1)) if terminated == "always" else _arrange(table)
     cells.setdefault("next_state", np.full(size, BLANK, np.int32))
     rows = {name: cells.pop(name)[order] for name in ROW_TYPES}
     rows["terminated"][starts[1:] - 1] |= terminated == "last"
@@ -100,7 +102,7 @@ def read_log(
 def _assumed(table: Table, columns: Columns, terminated: str | None) -> tuple[str, ...]:
     """List what the missing columns make us assume. Refuse if the table may hold one of them under another name."""
     name, has = table.origin.name, table.columns.keys()
-    others = [column for column in table.unused if not re.fullmatch(ROW_NUMBER, column_key(column))]
+    others = [column for column in table.origin.unused if not re.fullmatch(ROW_NUMBER, column_key(column))]
     if terminated and "terminated" in has:
         raise ValueError(f"{name} has its own column for terminated, so do not also declare {terminated!r}")
     if not terminated and "terminated" not in has:
@@ -118,10 +120,10 @@ def _assumed(table: Table, columns: Columns, terminated: str | None) -> tuple[st
         if not has & {"terminated", "truncated", "step"}:
             raise ValueError(f"{name} has no column 'episode', and nothing shows where one ends; map episode=NAME")
         if "episode" not in columns and (others or not table.origin.ordered):
+            shown = f" (it has {', '.join(map(repr, others[:10]))})" if others else ""
             raise ValueError(
-                f"{name} has no column 'episode'. Map the column episode=NAME"
-                + f" (it has {', '.join(map(repr, others[:10]))})" * bool(others)
-                + " or, if the episodes follow one another, say so with episode=None (--column episode=)"
+                f"{name} has no column 'episode'. Map the column episode=NAME{shown} or, if the episodes follow one "
+                "another, say so with episode=None (--column episode=)"
             )
         assumed.append("The episodes follow one another, and the table marks where each ends or is cut short.")
     if not has & {"step", "time"}:
@@ -137,7 +139,7 @@ def _assumed(table: Table, columns: Columns, terminated: str | None) -> tuple[st
     return tuple(assumed)
 
 
-def _arrange(table: Table) -> tuple[slice | Ints, Ints]:
+def _arrange(table: Table) -> tuple[Ints, Ints]:
     """Return the rows in order of episode and step, and where each episode starts among them."""
     cells, size = table.columns, len(table.row)
     episode, step, time = (cells.pop(name, None) for name in ("episode", "step", "time"))
@@ -145,20 +147,19 @@ def _arrange(table: Table) -> tuple[slice | Ints, Ints]:
         raise table.error(faulty.argmax(), f"step {step[faulty][0]:g} is not a whole number from 0 up")
     clock = step if step is not None else time if time is not None else np.arange(size, dtype=float)
 
-    order: slice | Ints = slice(None)
     if episode is None:
-        order = order if time is None else np.argsort(time, kind="stable")
+        order = np.arange(size) if time is None else np.argsort(time, kind="stable")
         ends = (cells["terminated"] | cells.get("truncated", False))[order][:-1]
-        starts = _starts(ends if step is None else ends | (step[1:] == step.min()))
+        starts = _starts(ends if step is None else ends | (step[order[1:]] == step.min()))
     else:
         order, starts = _group(episode, clock)
     _check_clock(table, order, starts, clock[order], counts=step is not None)
 
-    began = (time if time is not None else np.arange(size))[order][starts[:-1]]
+    first = order[starts[:-1]]
+    began = first if time is None else time[first]
     if (began[1:] < began[:-1]).any():
-        places = np.arange(size)[order]
-        rows, starts = gather(starts, np.lexsort((places[starts[:-1]], began)))
-        return places[rows], starts
+        rows, starts = gather(starts, np.lexsort((first, began)))
+        order = order[rows]
     return order, starts
 
 
@@ -166,35 +167,33 @@ def _starts(ends: NDArray[np.bool_]) -> Ints:
     return np.concatenate([[0], np.flatnonzero(ends) + 1, [len(ends) + 1]])
 
 
-def _group(episode: NDArray[np.uint64], clock: Floats) -> tuple[slice | Ints, Ints]:
+def _group(episode: Ints, clock: Floats) -> tuple[Ints, Ints]:
     """Bring each episode's rows together, in order. Most logs are so already, and sorting takes as long as reading."""
     ends = episode[1:] != episode[:-1]
     if (ends | (clock[1:] > clock[:-1])).all():
         names = np.sort(episode[_starts(ends)[:-1]])
         if (names[1:] != names[:-1]).all():
-            return slice(None), _starts(ends)
+            return np.arange(len(clock)), _starts(ends)
     with connect() as connection:  # several times as fast as numpy's lexsort
-        connection.register("keys", dict(episode=episode, clock=clock, place=np.arange(len(clock), dtype=np.int32)))
-        order = np.asarray(
-            connection.sql("SELECT place FROM keys ORDER BY episode, clock, place").fetchnumpy()["place"]
-        )
+        connection.register("keys", dict(episode=episode, clock=clock, place=np.arange(len(clock))))
+        order: Any = connection.sql("SELECT place FROM keys ORDER BY episode, clock, place").fetchnumpy()["place"]
     episode = episode[order]
     return order, _starts(episode[1:] != episode[:-1])
 
 
-def _check_clock(table: Table, order: slice | Ints, starts: Ints, clock: Floats, counts: bool) -> None:
+def _check_clock(table: Table, order: Ints, starts: Ints, clock: Floats, counts: bool) -> None:
     """Refuse a step or time that an episode has twice and, if the clock ``counts`` steps, one that it skips."""
     first, rise = min(clock.min(), 1), np.diff(clock, prepend=0)
     rise[starts[:-1]] = clock[starts[:-1]] - first + 1 if counts else 1
     if not (faulty := rise != 1 if counts else rise == 0).any():
         return
-    at, places = int(faulty.argmax()), np.arange(len(clock))[order]
+    at = faulty.argmax()
     if rise[at] != 0:
         raise table.error(
-            places[at],
+            order[at],
             f"a gap in the steps: this episode has step {clock[at]:.0f} but no step {clock[at] - rise[at] + 1:.0f}. If "
             "the column is a time and no row is missing, map it as time=NAME",
         )
-    (earlier,) = table.origin.rows(int(table.row[places[at - 1]]))
+    earlier = table.origin.row(int(table.row[order[at - 1]]))
     found, advice = (f"step {clock[at]:.0f}", "") if counts else ("time", " If not, add a column 'step'")
-    raise table.error(places[at], f"this episode's {found} is repeated from {earlier}; was it exported twice?{advice}")
+    raise table.error(order[at], f"this episode's {found} is repeated from {earlier}; was it exported twice?{advice}")

@@ -11,7 +11,6 @@ from thesislib.tables.sources import ENCODING, Source
 from thesislib.tables.table import Kind, read_table
 
 MAX_PAIRS = 5_000_000
-ALLOWED_COLUMNS: dict[str, Kind] = {"state": "state", "action": "action", "allowed": "flag"}
 
 Allowed = dict[str, tuple[str, ...]]
 
@@ -24,9 +23,8 @@ def read_allowed(source: Source, *, encoding: str = ENCODING) -> dict[str, list[
     >>> read_allowed("examples/machine-allowed.csv")["good"]
     ['run']
     """
-    table = read_table(
-        source, ALLOWED_COLUMNS, optional=["allowed"], harmless=["terminated", "discount"], encoding=encoding
-    )
+    kinds: dict[str, Kind] = {"state": "state", "action": "action", "allowed": "flag"}
+    table = read_table(source, kinds, optional=["allowed"], harmless=["terminated", "discount"], encoding=encoding)
     pairs = np.column_stack([table.columns["state"], table.columns["action"]])
     allowed: dict[str, list[str]] = {state: [] for state in table.states}
     for state, action in np.unique(pairs[table.columns.get("allowed", slice(None))], axis=0):
@@ -59,10 +57,7 @@ def check_allowed(allowed: Mapping[Any, Iterable[Any]], needed: Sequence[str], a
 
 
 def check_size(states: Sequence[str], actions: Sequence[str]) -> None:
-    """Refuse a problem whose tables of states by actions would be too large.
-
-    >>> check_size(["low", "high"], ["wait"])
-    """
+    """Refuse a problem whose tables of states by actions would be too large."""
     if len(states) * len(actions) > MAX_PAIRS:
         raise ValueError(
             f"{len(states):,} states and {len(actions):,} actions make more than {MAX_PAIRS:,} pairs, which is the "

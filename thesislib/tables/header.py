@@ -33,14 +33,17 @@ def column_key(name: object) -> str:
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
+def role_of(part: str) -> str:
+    """Return the role to which a column belongs. A state of several columns has ``state``, ``state__1`` and so on."""
+    return part.split(PART)[0]
+
+
 @dataclass(frozen=True)
 class Wanted:
     """The name to look for in each role. A role in ``MEANINGS`` that is neither filled nor ``harmless`` is refused.
 
-    A state or action of several columns has the roles ``state``, ``state__1`` and so on.
-
     >>> Wanted({"state": "state", "allowed": "allowed"}).locate("the table", ["note", "is_allowed", "State"])
-    {'state': 2, 'allowed': 1}
+    ({'state': 2, 'allowed': 1}, ['note'])
     """
 
     names: Mapping[str, str]
@@ -56,14 +59,14 @@ class Wanted:
         for role in roles:
             given = columns.get(role, role)
             if role == "next_state" and role not in columns and "state__1" in names:
-                given = [f"next_{name}" for part, name in names.items() if part.split(PART)[0] == "state"]
+                given = [f"next_{name}" for part, name in names.items() if role_of(part) == "state"]
             parts = [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
             if not parts and role not in optional:
                 raise ValueError(f"columns: {role} needs the name of a column")
             if len(parts) > 1 and role not in JOINABLE:
                 raise ValueError(f"columns: {role} must be one column, not {given!r}")
             names |= {f"{role}{PART}{i}" if i else role: str(name) for i, name in enumerate(parts)}
-        may_lack = [part for part in names if part.split(PART)[0] in set(optional) - set(columns)]
+        may_lack = [part for part in names if role_of(part) in set(optional) - set(columns)]
         return cls(names, may_lack, [*harmless, *(role for role in columns if role not in names)])
 
     def find(self, header: Sequence[object]) -> dict[str, list[int]]:
@@ -74,32 +77,34 @@ class Wanted:
             forms = [key] if key in keys or name != role else [f"is{key}", f"{key}s", *SYNONYMS.get(role, ())]
             if places := [i for i, key in enumerate(keys) if key in forms]:
                 found[role] = places
-        for role in self.optional:  # these give way to a better column, and to any that the user named
-            claimed = any(found.get(role) == found.get(other) for other in self.names if other not in self.optional)
-            if STANDS_IN.get(role) in found or claimed or any(_is_part(o, role) and o not in found for o in self.names):
-                found.pop(role, None)
+        # An optional column gives way to a better one, and to any that the user named.
+        for role in [role for role in self.optional if role in found]:
+            claimed = any(found[role] == found.get(other) for other in self.names if other not in self.optional)
+            partial = any(role_of(other) == role_of(role) and other not in found for other in self.names)
+            if STANDS_IN.get(role) in found or claimed or partial:
+                del found[role]
         return found
 
-    def locate(self, table: str, header: Sequence[object]) -> dict[str, int]:
-        """Return the place of each role's one column."""
-        found, mappable = self.find(header), "reward" in self.names
+    def locate(self, table: str, header: Sequence[object]) -> tuple[dict[str, int], list[str]]:
+        """Return the place of each role's one column, and the names of the other columns."""
+        found = self.find(header)
         places = {role: first for role, (first, *_) in found.items()}
-        unused = [cell for i, cell in enumerate(header) if i not in places.values()]
+        unused = [str(cell) for i, cell in enumerate(header) if i not in places.values()]
         for role, name in self.names.items():
             if len(found.get(role, ())) > 1:
                 raise ValueError(f"{table} has more than one column named {name!r}")
             if role not in found and role not in self.optional:
                 shown = ", ".join(repr(str(cell)[:40]) for cell in header[:20])
-                hint = f"; rename one, or map the column {role.split(PART)[0]}=NAME" * mappable
+                hint = f"; rename one, or map the column {role_of(role)}=NAME" if "reward" in self.names else ""
                 raise ValueError(f"{table} has no column {name!r}, only {shown}{hint}")
         if len(set(places.values())) < len(places):
             raise ValueError(f"columns: one column of {table} is given two roles in {dict(self.names)}")
         for role in MEANINGS:
             if role not in found and role not in self.harmless:
                 self._refuse_unused(table, unused, role)
-        return places
+        return places, unused
 
-    def _refuse_unused(self, table: str, unused: Sequence[object], role: str) -> None:
+    def _refuse_unused(self, table: str, unused: Sequence[str], role: str) -> None:
         words, meaning = MEANINGS[role]
         for cell in unused:
             if re.fullmatch(rf"(is|has|episode|game|next|action)*({words})s?(flag|state|actions?)?", column_key(cell)):
@@ -115,7 +120,3 @@ class Wanted:
                 else:
                     advice = f" but none named {role!r}. If it {meaning}, name it {role!r}, and true must mean yes"
                 raise ValueError(f"{table} has a column {cell!r}{advice}; if not, rename or remove it")
-
-
-def _is_part(one: str, other: str) -> bool:
-    return one.split(PART)[0] == other.split(PART)[0]

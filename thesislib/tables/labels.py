@@ -89,7 +89,7 @@ class Labels:
 
     def __init__(self, place: str, kind: str, known: Collection[str]) -> None:
         self.place, self.kind = place, kind
-        self.known = known if isinstance(known, dict) else dict.fromkeys(known)
+        self.known = known if isinstance(known, dict) else {label: i for i, label in enumerate(known)}
 
     @cached_property
     def _by_look(self) -> dict[str, list[str]]:
@@ -108,6 +108,12 @@ class Labels:
             shown = repr(value) if len(repr(value)) <= 40 and "\n" not in repr(value) else f"a {type(value).__name__}"
             raise ValueError(f"{self.place} has {shown} for one {self.kind}; a label is text, a number or a tuple")
         return label
+
+    def number(self, value: object) -> int:
+        """Return a value's place in a model's list of labels, to which nothing can be new."""
+        if (label := self(value)) not in self.known:
+            raise ValueError(f"{self.place} names the {self.kind} {label!r}, which the model does not have")
+        return int(self.known[label])
 
 
 def sorted_labels(labels: Iterable[str]) -> tuple[str, ...]:

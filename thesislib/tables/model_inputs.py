@@ -15,19 +15,6 @@ from thesislib.tables.table import Kind, read_table
 Numbers = Mapping[Any, float] | Source
 
 
-class _Places:
-    """Finds the number of a state or action that the user names in ``place``."""
-
-    def __init__(self, place: str, kind: str, labels: Sequence[str]) -> None:
-        self.numbers = {label: i for i, label in enumerate(labels)}
-        self.label = Labels(place, kind, self.numbers)
-
-    def __call__(self, value: object) -> int:
-        if (label := self.label(value)) not in self.numbers:
-            raise ValueError(f"{self.label.place} names the {self.label.kind} {label!r}, which the model does not have")
-        return self.numbers[label]
-
-
 def read_numbers(source: Source, column: str, by_action: bool, encoding: str = ENCODING) -> dict[Any, float]:
     """Read a table with one number for each state, or for each ``(state, action)``. Rows may repeat it."""
     kinds: dict[str, Kind] = {"state": "state", **({"action": "action"} if by_action else {}), column: "number"}
@@ -47,7 +34,7 @@ def numbers_by_label(
 ) -> Floats:
     """Return the numbers as ``(S,)``, or as ``(S, A)`` if there are ``actions``. One that is not given is NaN."""
     numbers = given if isinstance(given, Mapping) else read_numbers(given, column, bool(actions))
-    state, action = _Places(place, "state", states), _Places(place, "action", actions)
+    state, action = Labels(place, "state", states).number, Labels(place, "action", actions).number
     array = np.full((len(states), len(actions)) if actions else len(states), np.nan)
     for key, number in numbers.items():
         if actions and not (isinstance(key, tuple) and len(key) == 2):
@@ -60,7 +47,7 @@ def policy_chances(policy: Mapping[Any, Any], mdp: MDP, states: Sequence[str], a
     """Return a policy in labels as probabilities. A state that offers no real choice needs no entry."""
     if not isinstance(policy, Mapping):
         raise ValueError(f"the policy must map states to actions, not be a {type(policy).__name__}")
-    state, action = _Places("the policy", "state", states), _Places("the policy", "action", actions)
+    state, action = Labels("the policy", "state", states).number, Labels("the policy", "action", actions).number
     chances = np.zeros((mdp.n_states, mdp.n_actions))
     for key, choice in policy.items():
         for name, chance in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:

@@ -14,8 +14,9 @@ from thesislib.models.mdp import MDP
 from thesislib.models.outcomes import Outcomes, outcome_mdp
 from thesislib.models.rounding import is_rounding
 from thesislib.planning.solver import evaluate
-from thesislib.tables.allowed import MAX_PAIRS, allowed_table, check_allowed, check_size
+from thesislib.tables.allowed import MAX_PAIRS, check_allowed, check_size
 from thesislib.tables.header import Columns
+from thesislib.tables.labels import Labels
 from thesislib.tables.model_inputs import Numbers, numbers_by_label, policy_chances
 from thesislib.tables.sources import ENCODING, Source
 from thesislib.tables.table import BLANK, Kind, Table, read_table
@@ -92,7 +93,12 @@ class ModelTable:
         """
         mask = self.listed
         if allowed is not None:
-            mask &= allowed_table(self._checked(allowed), self.states, self.actions)
+            checked = check_allowed(allowed, [self.states[s] for s in np.unique(self.state)])
+            states, actions = Labels("allowed", "state", self.states), Labels("allowed", "action", self.actions)
+            chosen = np.zeros(mask.shape[-2:], dtype=bool)
+            for state, listed in checked.items():
+                chosen[states.number(state), list(map(actions.number, listed))] = True
+            mask &= chosen
         if (emptied := self.acts & ~mask.any(axis=-1)).any():
             state = self.states[emptied.argmax() % len(self.states)]
             raise ValueError(f"state {state!r} has no rows for any of its allowed actions")
@@ -144,14 +150,6 @@ class ModelTable:
 
         return re.sub(r"\b(state|action) (\d+)", label, message)
 
-    def _checked(self, allowed: Mapping[Any, Iterable[Any]]) -> dict[str, tuple[str, ...]]:
-        checked = check_allowed(allowed, [self.states[s] for s in np.unique(self.state)])
-        named = {"state": set(checked) - set(self.states), "action": set().union(*checked.values()) - set(self.actions)}
-        for kind, unknown in named.items():
-            if unknown:
-                raise ValueError(f"allowed names the {kind} {min(unknown)!r}, which the model does not have")
-        return checked
-
 
 def read_model(source: Source, columns: Columns | None = None, *, encoding: str = ENCODING) -> ModelTable:
     """Read a model from a file or data frame, as :func:`thesislib.read_log` reads a log.
@@ -166,23 +164,22 @@ def read_model(source: Source, columns: Columns | None = None, *, encoding: str 
     columns = {"reward": None, **columns} if columns and columns.get("cost") else columns
     optional = ["terminated", "step", "reward", "cost"]
     table = read_table(source, MODEL_COLUMNS, optional=optional, columns=columns, encoding=encoding)
-    if costs := "reward" not in table.columns:
-        if "cost" not in table.columns:
-            raise ValueError(
-                f"{table.origin.name} has no column 'reward' or 'cost'; rename one, or map the column reward=NAME"
-            )
-        table.columns["reward"] = table.columns.pop("cost")
+    cells: dict[str, Any] = table.columns
+    if costs := "reward" not in cells:
+        if "cost" not in cells:
+            advice = "rename one, or map the column reward=NAME"
+            raise ValueError(f"{table.origin.name} has no column 'reward' or 'cost'; {advice}")
+        cells["reward"] = cells.pop("cost")
     check_size(table.states, table.actions)
-    table.columns.setdefault("terminated", np.zeros(len(table.row), dtype=bool))
-    blank = table.columns["next_state"] == BLANK
-    if (missing := blank & ~table.columns["terminated"]).any():
+    cells.setdefault("terminated", np.zeros(len(table.row), dtype=bool))
+    blank = cells["next_state"] == BLANK
+    if (missing := blank & ~cells["terminated"]).any():
         raise table.error(missing.argmax(), "next_state is missing")
-    table.columns["next_state"][blank] = table.columns["state"][blank]  # never used
-    indices: dict[str, Any] = {name: table.columns[name].astype(np.int64) for name in ("state", "action", "next_state")}
-    if "step" in table.columns:
-        indices["step"] = _steps(table)
-    fields: dict[str, Any] = table.columns | indices
-    model = ModelTable(table.states, table.actions, **fields, costs=costs)
+    cells["next_state"][blank] = cells["state"][blank]  # never used
+    cells |= {name: cells[name].astype(np.int64) for name in ("state", "action", "next_state")}
+    if "step" in cells:
+        cells["step"] = _steps(table)
+    model = ModelTable(table.states, table.actions, **cells, costs=costs)
     _check_outcomes(model, table)
     return _without_rounding(model, table)
 

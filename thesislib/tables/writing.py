@@ -1,11 +1,18 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and CSV that is safe to open in a spreadsheet."""
 
+import csv
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+
+# What a spreadsheet would run as a formula. A plain negative number is harmless. A label that starts with the
+# apostrophe gets another, so that reading can always take one off.
+FORMULA = re.compile(r"[=+@'＝＋－＠]|-(?!\d+(\.\d+)?\Z)")
 
 
 @contextmanager
@@ -34,3 +41,19 @@ def whole_file(path: str | os.PathLike[str], force: bool) -> Iterator[Path]:
                 raise PermissionError(f"{path} is read-only")
             shutil.copymode(target, draft)
         draft.replace(target)
+
+
+def write_rows(
+    path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Sequence[Any]], force: bool = False
+) -> None:
+    """Write the rows, with an apostrophe before any label that would run as a formula."""
+    # Without the byte-order mark, Excel garbles accents.
+    with whole_file(path, force) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)  # quotes hold even where the separator is ";"
+        writer.writerow(header)
+        writer.writerows([f"'{v}" if isinstance(v, str) and FORMULA.match(v) else v for v in row] for row in rows)
+
+
+def unguarded(label: str) -> str:
+    """Take off the apostrophe that :func:`write_rows` put before a label."""
+    return label[1:] if label.startswith("'") and FORMULA.match(label[1:]) else label
