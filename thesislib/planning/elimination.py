@@ -8,12 +8,12 @@ import numpy as np
 
 from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats, Ints
-from thesislib.models.rows import Rows
+from thesislib.models.rows import Rows, dense_dot
 from thesislib.planning.backup import EPSILON, Adversary, Model
 from thesislib.planning.chains import Chain, freeze
 from thesislib.planning.interrupts import Solver, in_background
 from thesislib.planning.krylov import krylov, krylov_in_order, successors_first
-from thesislib.planning.products import relax
+from thesislib.planning.products import combine, relax
 
 SMALL = 64
 """Up to this many states, elimination is as quick as anything."""
@@ -42,7 +42,23 @@ def correct_small(
 ) -> None:
     """Add to ``v`` the solution for ``b = backed_up - v``, in one call, as calls are most of a small model's cost."""
     starts, states, probs = freeze(model, adversary, actions, weights, v)
-    v += np.linalg.solve(_dense_matrix(Rows(starts, states, probs), model.gamma), backed_up - v)
+    x = np.empty(len(v))
+    combine(x, backed_up, -1.0, v)
+    _gauss(_dense_matrix(Rows(starts, states, probs), model.gamma), x)
+    combine(v, v, 1.0, x)
+
+
+@kernel(error_model="numpy")
+def _gauss(matrix: Floats, b: Floats) -> None:
+    """Solve in place, with no pivoting, as the diagonal dominates. LAPACK is no faster, and compiles for seconds."""
+    for s in range(len(b)):
+        for t in range(s + 1, len(b)):
+            factor = matrix[t, s] / matrix[s, s]
+            if factor != 0:
+                combine(matrix[t, s:], matrix[t, s:], -factor, matrix[s, s:])
+                b[t] -= factor * b[s]
+    for s in range(len(b) - 1, -1, -1):
+        b[s] = (b[s] - dense_dot(matrix[s], s + 1, b[s + 1 :])) / matrix[s, s]
 
 
 def _methods(forward: Chain, gamma: float, transposed: bool) -> Iterator[Callable[[Floats], Floats | None]]:
