@@ -107,7 +107,7 @@ def test_labels_in_a_policy_file_never_run_as_formulas():
         (f"{CERTIFY} --report new --policy new", "different files"),
         (f"{ESTIMATE} --policy new.csv", "or --learn"),
         ("solve machine.csv", "give gamma"),
-        ("estimate machine-log.csv", "give gamma"),
+        ("estimate never-read.csv", "give gamma"),
         (f"{SOLVE} --ball l2 0.1", "tv, tv-listed, chi2, kl"),
         (f"{SOLVE} --ball kl -1", "sigma must be"),
         ("solve machine.csv --horizon 100000000", "limit"),

@@ -12,6 +12,7 @@ from thesislib.certificates.review import review
 from thesislib.cli.progress import status_line
 from thesislib.cli.solving import solve_table
 from thesislib.logs.estimation import estimate
+from thesislib.logs.objective import Objective
 from thesislib.logs.policy import read_policy
 from thesislib.logs.reading import read_log
 from thesislib.tables.allowed import read_allowed
@@ -41,6 +42,7 @@ def _answer_log(
 ) -> str | dict[str, Any]:
     """Estimate or certify. Return the report, or the fields for ``--json``."""
     settings = {name: value for name, value in vars(arguments).items() if name in KEYWORDS}
+    Objective.of(arguments.gamma, arguments.horizon, getattr(arguments, "returns", (0, 1)))  # before a long read
     candidates = {name: read_policy(name, encoding=arguments.encoding) for name in arguments.candidate}
     log = read_log(arguments.table, columns, terminated=arguments.terminated, encoding=arguments.encoding)
     if arguments.command == "estimate":
