@@ -74,7 +74,8 @@ def figure_name(label: str) -> str:
 def called(claim: str) -> str:
     """Name a claim in an error, as in "Lemma 1 (part a)". One with no number keeps its label."""
     label, parts = split_claim(claim)
-    return (name_of(label) if number_of(label) else label) + f" (part {', '.join(parts)})" * bool(parts)
+    name = name_of(label) if number_of(label) else label
+    return f"{name} (part {', '.join(parts)})" if parts else name
 
 
 def name_of(label: str) -> str:

@@ -84,7 +84,7 @@ def _assignment(model: Any) -> str:
         name: f"about {value.as_decimal(6).rstrip('?')}" if z3.is_algebraic_value(value) else value
         for name, value in sorted(values.items())
     }
-    return " at " * bool(shown) + ", ".join(f"{name} = {value}" for name, value in shown.items())
+    return " at " + ", ".join(f"{name} = {value}" for name, value in shown.items()) if shown else ""
 
 
 def _model(step: str, formulas: list[Any], seconds: float) -> Any:
@@ -126,7 +126,10 @@ class _Translation:
         parts = [self.domain(part) for part in formula.args]
         if formula.is_Pow and formula.exp.is_Rational and not formula.base.is_positive:
             base = self._term(formula.base)
-            parts += [base != 0] * (formula.exp.p < 0) + [base >= 0] * (formula.exp.q > 1)
+            if formula.exp.p < 0:
+                parts.append(base != 0)
+            if formula.exp.q > 1:
+                parts.append(base >= 0)
         if z3.is_true(everywhere := _all(parts)) or formula.func not in (sympy.And, sympy.Or, sympy.Implies):
             return everywhere
         deciding = [formula.func is sympy.Or] * len(parts) if formula.func is not sympy.Implies else [False, True]
@@ -163,7 +166,8 @@ class _Translation:
         if sign := next((fact for fact in ("zero", *_SIGNS) if fact in facts), None):
             self.definitions.append(_SIGNS[sign](variable, 0))
         if symbol.is_integer:
-            self.definitions += [variable >= 1] * (sign == "positive")
+            if sign == "positive":
+                self.definitions.append(variable >= 1)
             step = 2 if symbol.is_even or symbol.is_odd else 1
             self.whole.append(variable == step * z3.FreshInt("whole") + int(bool(symbol.is_odd)))
         return variable
