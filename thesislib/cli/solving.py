@@ -14,8 +14,7 @@ from thesislib.planning.solver import evaluate, solve
 from thesislib.reports.layout import Report, setting
 from thesislib.tables.header import Columns
 from thesislib.tables.labels import lookalikes
-from thesislib.tables.model_inputs import policy_chances, read_numbers
-from thesislib.tables.model_table import ModelTable, read_model
+from thesislib.tables.model_table import ModelTable, read_model, read_numbers
 from thesislib.tables.writing import write_rows
 
 BALLS: dict[str, Callable[[Any], DivergenceBall]] = {
@@ -45,7 +44,7 @@ def solve_table(
     if arguments.candidate:
         given = read_policy(arguments.candidate[0], encoding=arguments.encoding)
         with model.errors_in_labels():
-            value = evaluate(mdp, policy_chances(given, mdp, model.states, model.actions), ball, arguments.tol)
+            value = evaluate(mdp, model.chances(given, mdp), ball, arguments.tol)
         cells = {"value": value}
         title, summary = "Values", f"The {values} of the policy {arguments.candidate[0]}{terms}."
     else:

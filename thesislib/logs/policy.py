@@ -156,7 +156,7 @@ def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
 
 def _stored_labels(table: Table, column: str) -> list[str]:
     """Return each row's label. Version 0.1.0, which wrote no probabilities, told 250 from 250.0: keep both."""
-    cells = [cell.strip() for cell in table.columns[column]]
+    cells = table.columns[column].tolist()
     labels = {cell: to_label(cell) for cell in set(cells)}
     spellings = Counter(labels.values())
     for cell, label in labels.items():

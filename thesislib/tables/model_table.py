@@ -1,23 +1,22 @@
 """A known model as a table of outcomes, in the user's labels."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints
+from thesislib.models.arguments import SUM_TOLERANCE, Flags, Floats, Ints, check_number
 from thesislib.models.balls import Ball
 from thesislib.models.mdp import MDP
 from thesislib.models.outcomes import Outcomes, outcome_mdp
 from thesislib.models.rounding import is_rounding
 from thesislib.planning.solver import evaluate
 from thesislib.tables.allowed import MAX_PAIRS, check_allowed, check_size
-from thesislib.tables.header import Columns
+from thesislib.tables.header import MEANINGS, Columns
 from thesislib.tables.labels import Labels
-from thesislib.tables.model_inputs import Numbers, numbers_by_label, policy_chances
 from thesislib.tables.sources import ENCODING, Source
 from thesislib.tables.table import BLANK, Kind, Table, read_table
 
@@ -31,6 +30,8 @@ MODEL_COLUMNS: dict[str, Kind] = {
     "step": "number",
     "terminated": "flag",
 }
+
+Numbers = Mapping[Any, float] | Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +95,10 @@ class ModelTable:
         mask = self.listed
         if allowed is not None:
             checked = check_allowed(allowed, [self.states[s] for s in np.unique(self.state)])
-            states, actions = Labels("allowed", "state", self.states), Labels("allowed", "action", self.actions)
+            state_number, action_number = self._numbering("allowed")
             chosen = np.zeros(mask.shape[-2:], dtype=bool)
             for state, listed in checked.items():
-                chosen[states.number(state), list(map(actions.number, listed))] = True
+                chosen[state_number(state), list(map(action_number, listed))] = True
             mask &= chosen
         if (emptied := self.acts & ~mask.any(axis=-1)).any():
             state = self.states[emptied.argmax() % len(self.states)]
@@ -105,13 +106,13 @@ class ModelTable:
         if self.step is not None and horizon not in (None, len(mask)):
             raise ValueError(f"horizon is {horizon}, but the table has {len(mask)} steps")
         outcomes = Outcomes(self.state, self.action, self.next_state, self.probability, self.reward, self.terminated)
-        paid = None if final is None else np.nan_to_num(numbers_by_label("final", final, "value", self.states))
+        paid = None if final is None else np.nan_to_num(self._array("final", final, "value", by_action=False))
         with self.errors_in_labels():
             return outcome_mdp(outcomes, mask, gamma, horizon, step=self.step, final=paid, costs=self.costs)
 
     def radii(self, given: Numbers) -> Floats:
         """Return a ball's radii ``(S, A)`` from a mapping of ``(state, action)`` or a table's column ``radius``."""
-        radii = numbers_by_label("the radii", given, "radius", self.states, self.actions)
+        radii = self._array("the radii", given, "radius", by_action=True)
         if (lacking := (self.listed & ~(radii >= 0)).reshape(-1, *radii.shape).any(axis=0)).any():
             s, a = np.argwhere(lacking)[0]
             raise ValueError(f"state {self.states[s]!r}, action {self.actions[a]!r} needs a radius of 0 or more")
@@ -130,25 +131,77 @@ class ModelTable:
         """
         mdp = self.mdp(**problem)
         with self.errors_in_labels():
-            value = np.atleast_2d(evaluate(mdp, policy_chances(policy, mdp, self.states, self.actions), ball, tol))[0]
+            value = np.atleast_2d(evaluate(mdp, self.chances(policy, mdp), ball, tol))[0]
         return {self.states[s]: float(value[s]) for s in np.flatnonzero(np.atleast_2d(self.acts)[0])}
+
+    def chances(self, policy: Mapping[Any, Any], mdp: MDP) -> Floats:
+        """Return a policy in labels as probabilities. A state that offers no real choice needs no entry."""
+        if not isinstance(policy, Mapping):
+            raise ValueError(f"the policy must map states to actions, not be a {type(policy).__name__}")
+        state, action = self._numbering("the policy")
+        chances = np.zeros((mdp.n_states, mdp.n_actions))
+        for key, choice in policy.items():
+            for name, chance in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:
+                chances[state(key), action(name)] += check_number(f"the policy's probability at {key!r}", chance, 0, 1)
+        if fallback := getattr(policy, "fallback", ""):
+            unplanned = ~chances.any(axis=1) & (mdp.allowed.sum(axis=-1) > 1).reshape(-1, mdp.n_states).any(axis=0)
+            chances[unplanned, action(fallback)] = 1
+        sums = chances.sum(axis=1, keepdims=True)
+        if (faulty := (sums > 0) & (np.abs(sums - 1) > 1e-6)).any():
+            total = sums[faulty][0]
+            raise ValueError(f"the policy's probabilities in state {faulty.argmax()} sum to {total:.9g}, not 1")
+        forced = (mdp.allowed.sum(axis=-1) == 1) | mdp.idle
+        if (faulty := (sums[:, 0] == 0) & ~forced).any():
+            raise ValueError(f"the policy has no action for state {faulty.argmax() % mdp.n_states}")
+        only = mdp.allowed.argmax(axis=-1)[..., None] == np.arange(mdp.n_actions)
+        table = np.where(sums > 0, chances / np.where(sums > 0, sums, 1), only)
+        if (barred := (table > 0) & ~mdp.allowed).any():
+            *_, s, a = np.argwhere(barred)[0]
+            raise ValueError(f"the policy takes action {a} in state {s}, where it is not allowed")
+        return np.asarray(table)
 
     @contextmanager
     def errors_in_labels(self) -> Iterator[None]:
-        """Raise any ``ValueError`` about :meth:`mdp` again, with :meth:`in_labels`."""
-        try:
-            yield
-        except ValueError as error:
-            raise ValueError(self.in_labels(str(error))) from error
-
-    def in_labels(self, message: str) -> str:
-        """Rewrite a message about :meth:`mdp`, which numbers states and actions, with their labels."""
+        """Raise any ``ValueError`` about :meth:`mdp`, which numbers states and actions, again with their labels."""
 
         def label(match: re.Match[str]) -> str:
             labels, index = self.states if match[1] == "state" else self.actions, int(match[2])
             return f"{match[1]} {labels[index]!r}" if index < len(labels) else "the end"
 
-        return re.sub(r"\b(state|action) (\d+)", label, message)
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(re.sub(r"\b(state|action) (\d+)", label, str(error))) from error
+
+    def _numbering(self, place: str) -> tuple[Callable[[object], int], Callable[[object], int]]:
+        """Return what finds the number of a state, and of an action, that the user names in ``place``."""
+        return Labels(place, "state", self.states).number, Labels(place, "action", self.actions).number
+
+    def _array(self, place: str, given: Numbers, column: str, by_action: bool) -> Floats:
+        """Return the numbers as ``(S,)`` or ``(S, A)``. One that is not given is NaN."""
+        numbers = given if isinstance(given, Mapping) else read_numbers(given, column, by_action)
+        state, action = self._numbering(place)
+        array = np.full((len(self.states), len(self.actions)) if by_action else len(self.states), np.nan)
+        for key, number in numbers.items():
+            if by_action and not (isinstance(key, tuple) and len(key) == 2):
+                raise ValueError(f"{place} must have the keys (state, action), not {key!r}")
+            checked = check_number(f"{place} at {key!r}", number)
+            array[(state(key[0]), action(key[1])) if by_action else state(key)] = checked
+        return array
+
+
+def read_numbers(source: Source, column: str, by_action: bool, encoding: str = ENCODING) -> dict[Any, float]:
+    """Read a table with one number for each state, or for each ``(state, action)``. Rows may repeat it."""
+    kinds: dict[str, Kind] = {"state": "state", "action": "action"} if by_action else {"state": "state"}
+    table = read_table(source, {**kinds, column: "number"}, harmless=MEANINGS, encoding=encoding)
+    numbers: dict[Any, float] = {}
+    keys: list[Any] = [table.states[s] for s in table.columns["state"].tolist()]
+    if by_action:
+        keys = list(zip(keys, (table.actions[a] for a in table.columns["action"].tolist())))
+    for i, (key, number) in enumerate(zip(keys, table.columns[column].tolist())):
+        if numbers.setdefault(key, number) != number:
+            raise table.error(i, f"{key!r} already has the {column} {numbers[key]:g}")
+    return numbers
 
 
 def read_model(source: Source, columns: Columns | None = None, *, encoding: str = ENCODING) -> ModelTable:

@@ -18,10 +18,11 @@ MAX_ROWS = 50_000_000
 MAX_LABELS = 1_000_000
 FLAGS = {0: r"false|f|no|n|0([.,]0*)?", 1: r"true|t|yes|y|1([.,]0*)?"}
 BLANK = -1
+UNREAD = float(np.finfo(float).max)  # stands for a cell that the quick scan makes no number of
 JOINT = "\x1f"  # between the parts of a cell that is made of several columns
 SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 
-# A key only tells rows apart, and text stays as it is spelt. All columns of states share one numbering.
+# A key only tells rows apart, and text only loses its outer spaces. All columns of states share one numbering.
 # A chance is a number, a fraction or a percentage. A payoff is a number, or infinite.
 Kind = Literal["key", "text", "number", "chance", "payoff", "time", "flag", "state", "action"]
 NUMBERS = ("number", "chance", "payoff")
@@ -98,7 +99,7 @@ class _Reader:
         for column in self._of_kind("flag"):
             arrays[column] = np.array(list(map(_flag, spellings[column])), np.int8)[arrays[column]]
         for column in self._of_kind("text"):
-            cells = [cell if to_label(cell) else BLANK for cell in spellings[column]]
+            cells = [cell.strip() or BLANK for cell in spellings[column]]
             arrays[column] = np.array(cells, dtype=object)[arrays[column]]
 
         blank = {column: np.isnan(a) if a.dtype == float else a == BLANK for column, a in arrays.items()}
@@ -112,8 +113,9 @@ class _Reader:
             self._refuse(column, arrays[column] > 1, "is neither true nor false; write true/false, yes/no or 1/0")
             arrays[column] = arrays[column] == 1
         if "time" in arrays:
-            self._refuse("time", np.isinf(arrays["time"]), "is neither a number nor written like 2024-01-31 14:30:00")
-        if any(np.isinf(arrays[column]).any() for column in self._of_kind(*NUMBERS)):
+            unread = abs(arrays["time"]) >= UNREAD
+            self._refuse("time", unread, "is neither a number nor written like 2024-01-31 14:30:00")
+        if any(UNREAD in arrays[column] for column in self._of_kind(*NUMBERS)):
             arrays |= self._formatted_numbers(kept)
         if not kept.all():
             for column in arrays:
@@ -141,7 +143,7 @@ class _Reader:
             raise ValueError(f"{self.origin.name} has {rows:,} rows; the limit is {MAX_ROWS:,}")
 
     def _expression(self, column: str) -> str:
-        """Return the SQL that makes a number of a cell. Of floats, NaN is empty and infinity cannot be read."""
+        """Return the SQL that makes a number of a cell. An empty one gives NaN among floats."""
         kind, text = self.kinds[column], self._text(column)
         if kind in WORDS:
             return f"enum_code(({text})::{column}_cell)"
@@ -151,13 +153,14 @@ class _Reader:
             given, trimmed = ", ".join(parts), ", ".join(f"trim({part})" for part in parts)
             hashed = f"CASE WHEN {bare} THEN hash({given}) WHEN '' NOT IN ({trimmed}) THEN hash({trimmed}) END"
             return f"coalesce(({hashed} >> 1)::BIGINT, {BLANK})"
-        value = f"try_cast({column} AS DOUBLE)"
         if kind == "time":
             typed = self.types[column].startswith(("DATE", "TIME", "INTERVAL"))
             value = f"epoch({column})" if typed else _seconds(text)
-        elif self.origin.may_have_decimal_commas:
-            value = f"CASE WHEN NOT contains({text}, '.') THEN {value} END"  # a point may mark thousands
-        return f"coalesce(nullif({value}, 'nan'), if(trim({text}) = '', 'nan', 'inf')::DOUBLE)"
+        elif self.origin.may_have_decimal_commas:  # a point may mark thousands
+            value = _plain_number(f"CASE WHEN NOT contains({column}, '.') THEN {column} END", kind)
+        else:
+            value = _plain_number(column, kind)
+        return f"coalesce({value}, if(trim({text}) = '', 'nan', '{UNREAD}')::DOUBLE)"
 
     def _renumber(self, kind: str, spellings: dict[str, list[str]], arrays: dict[str, Any]) -> tuple[str, ...]:
         """Return the labels of one kind, and renumber its columns by them."""
@@ -171,7 +174,8 @@ class _Reader:
     def _formatted_numbers(self, kept: Flags) -> dict[str, Floats]:
         """Read numbers as people write them. Where both decimal marks fit a column, the other columns decide."""
         columns, readings = self._of_kind(*NUMBERS), {}
-        fetched = iter(self._fetch(*(_number(column, self.kinds[column], mark) for column in columns for mark in ".,")))
+        expressions = [_formatted_number(column, self.kinds[column], mark) for column in columns for mark in ".,"]
+        fetched = iter(self._fetch(*expressions))
         for column in columns:
             both = {mark: next(fetched) for mark in ".,"}
             if self.types[column].startswith(("FLOAT", "DOUBLE", "DECIMAL")):  # such a point marks no thousands
@@ -181,14 +185,12 @@ class _Reader:
             self._refuse(column, fewest, "is not a finite number, written like -1234.5 throughout")
             readings[column] = {mark: values for mark, values in both.items() if not faults[mark].any()}
         shown = {mark for fits in readings.values() if len(fits) == 1 for mark in fits}
+        commas_in_sight = "," in shown or self.origin.may_have_decimal_commas  # if not, 1.200 is no thousand
         numbers = {}
         for column, fits in readings.items():
             if len(fits) == 2 and len(shown) == 1:
                 fits = {mark: fits[mark] for mark in shown}
-            # With no comma in sight, 1.200 is not a thousand.
-            if len(fits) == 2 and (
-                shown or self.origin.may_have_decimal_commas or np.any(abs(fits["."]) > abs(fits[","]))
-            ):
+            if len(fits) == 2 and (commas_in_sight or np.any(abs(fits["."]) > abs(fits[","]))):  # the last finds 1,200
                 problem = "is ambiguous: its mark may stand for decimals or thousands; add a decimal place, or drop it"
                 self._refuse(column, kept & (fits["."] != fits[","]), problem)
             numbers[column] = next(iter(fits.values()))
@@ -236,22 +238,30 @@ def _seconds(text: str) -> str:
     return f"CASE WHEN {dated} THEN {moment} ELSE try_cast({text} AS DOUBLE) END"
 
 
-def _number(column: str, kind: Kind, mark: str) -> str:
-    """Return the SQL that reads a cell under one decimal mark, or gives NaN.
+def _plain_number(cell: str, kind: Kind) -> str:
+    """Return the SQL that reads a finite number as programs write it, a chance as a fraction, or an infinite payoff."""
+    text, number = f"{cell}::VARCHAR", f"try_cast({cell} AS DOUBLE)"
+    cases = f"WHEN isfinite({number}) THEN {number}"
+    if kind == "chance":
+        quotient = f"split_part({text}, '/', 1)::DOUBLE / split_part({text}, '/', 2)::DOUBLE"
+        cases += rf" WHEN regexp_full_match({text}, ' *\d+ */ *0*[1-9]\d* *') THEN {quotient}"
+    if kind == "payoff":
+        for sign, value in ("[+]?", "inf"), ("[-\N{MINUS SIGN}]", "-inf"):
+            cases += f" WHEN regexp_full_match(trim({text}), '(?i){sign}(inf|infinity|\N{INFINITY})') THEN '{value}'"
+    return f"CASE {cases} END"
+
+
+def _formatted_number(column: str, kind: Kind, mark: str) -> str:
+    """Return the SQL that also reads thousands and percentages, under one decimal mark, or gives NaN.
 
     DuckDB's own ``thousands`` option drops the mark wherever it stands, so it reads 1,5 as 15.
     """
     text, other = f"{column}::VARCHAR", "," if mark == "." else "."
-    tidy, gap = f"replace(lower(trim({text})), '\N{MINUS SIGN}', '-')", f"[{other}{SPACES}]"
     plain = column if mark == "." else f"CASE WHEN NOT contains({text}, '.') THEN replace({text}, ',', '.') END"
-    decimal = rf"[-+]?(\d*|[1-9]\d?\d?({gap}\d\d\d)+)([{mark}]\d*)?(e[-+]?\d+)?"
-    digits = f"try_cast(replace(regexp_replace({tidy}, '{gap}|%', '', 'g'), ',', '.') AS DOUBLE)"
-    forms = {decimal: f"CASE WHEN isfinite({digits}) THEN {digits} END"}
+    tidy, gap = f"replace(trim({text}), '\N{MINUS SIGN}', '-')", f"[{other}{SPACES}]"
+    form = rf"[-+]?(\d*|[1-9]\d?\d?({gap}\d\d\d)+)([{mark}]\d*)?([eE][-+]?\d+)?"
+    number = _plain_number(f"replace(regexp_replace({tidy}, '{gap}|%', '', 'g'), ',', '.')", "number")
+    cases = f"WHEN regexp_full_match({tidy}, '{form}') THEN {number}"
     if kind == "chance":
-        forms[f"{decimal}[{SPACES}]?%"] = f"{digits} / 100"
-        forms[r"\d+ */ *0*[1-9]\d*"] = f"split_part({tidy}, '/', 1)::DOUBLE / split_part({tidy}, '/', 2)::DOUBLE"
-    if kind == "payoff":
-        forms["[-+]?(inf|infinity|\N{INFINITY})"] = f"replace({tidy}, '\N{INFINITY}', 'inf')::DOUBLE"
-    cases = " ".join(f"WHEN regexp_full_match({tidy}, '{form}') THEN {value}" for form, value in forms.items())
-    quick = f"try_cast({plain} AS DOUBLE)"
-    return f"coalesce(CASE WHEN isfinite({quick}) THEN {quick} {cases} END, 'nan')"
+        cases += f" WHEN regexp_full_match({tidy}, '{form}[{SPACES}]?%') THEN {number} / 100"
+    return f"coalesce({_plain_number(plain, kind)}, CASE {cases} END, 'nan')"
