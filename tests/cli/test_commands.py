@@ -67,6 +67,12 @@ def test_solve_with_a_horizon_gives_a_policy_for_each_step(answer):
     assert answer("solve machine.csv --horizon 3")["policy"] == [BEST, BEST, BEST | {"worn": "run"}]
 
 
+def test_json_has_every_row_of_the_librarys_values(answer):
+    values = tl.solve(tl.read_model("machine.csv").mdp(horizon=3)).value
+    rows = answer("solve machine.csv --horizon 3")["value"]
+    assert [row["broken"] for row in rows] == values[:, 0].tolist() and rows[3] == dict.fromkeys(BEST, 0)
+
+
 def test_a_tv_ball_moves_mass_to_the_worst_state(answer):
     Path("stay.csv").write_text("state,action,next_state,probability,reward\nup,a,up,1,1\ndown,a,down,1,0\n")
     assert answer("solve stay.csv --gamma 0.9 --ball tv 0.1")["value"]["up"] == pytest.approx(1 / (1 - 0.81))

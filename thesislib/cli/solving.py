@@ -63,8 +63,9 @@ def solve_table(
         warnings.append(f"Pairs whose probabilities missed 1 through rounding, and were rescaled: {model.rescaled:,}.")
 
     def at(step: int, *names: str) -> Iterator[tuple[Any, ...]]:
-        columns = (np.atleast_2d(cells[name])[step, : len(states)][acts[step]].tolist() for name in names)
-        return zip(states[acts[step]], *columns)
+        shown = acts[step] if step < len(acts) else acts.any(axis=0)  # the final values follow the last step
+        columns = (np.atleast_2d(cells[name])[step, : len(states)][shown].tolist() for name in names)
+        return zip(states[shown], *columns)
 
     def rows() -> Iterator[tuple[Any, ...]]:
         return ((step, *row) if by_step else row for step in range(len(acts)) for row in at(step, *cells))
@@ -75,7 +76,7 @@ def solve_table(
     if arguments.json:
         tables = {}
         for name in cells:
-            steps = [dict(at(step, name)) for step in range(len(acts))]
+            steps = [dict(at(step, name)) for step in range(len(np.atleast_2d(cells[name])))]
             tables["policy" if name == "action" else name] = steps if by_step else steps[0]
         sigma = ball and (arguments.ball[1] if np.ndim(ball.sigma) else ball.sigma)
         named = ball and dict(kind=arguments.ball[0].lower(), sigma=sigma)
