@@ -51,6 +51,11 @@ def test_the_page_stands_alone_and_labels_stay_text(tmp_path):
         page.save(tmp_path / "page.html")
 
 
+def test_a_certificate_of_gain_is_refused():
+    with pytest.raises(ValueError, match="result of certify, not a GainCertificate"):
+        tl.review(LOG, tl.certify_gain(LOG, **TASK.settings | dict(order="any", rounds=1, seed=0)))
+
+
 def test_another_log_is_refused():
     with pytest.raises(ValueError, match="another log"):
         tl.review(dataclasses.replace(LOG, reward=LOG.reward / 2), review().certificate)

@@ -32,3 +32,9 @@ def test_a_notebook_shows_the_message_first_and_none_of_the_checkers_frames(caps
         "  x = 2",
         f"Raised by line 2: {call}",
     ]
+
+
+@pytest.mark.parametrize("cases", [dict(n=1), range(3), lambda rng: (rng.random(),)])
+def test_a_case_that_is_no_dict_is_named(cases):
+    with pytest.raises(ValueError, match="each case must be a dict"):
+        search("book-n", lambda n: at_most(n, 3), cases, mutants=[Mutant(n=4)], scope="")

@@ -127,3 +127,9 @@ def test_bad_settings_are_named(learn):
     for name, value in [("c_b", -1), ("c_b", np.nan), ("delta", 1)]:
         with pytest.raises(ValueError, match=name):
             learn(**{name: value})
+
+
+@each(taking="counts")
+def test_episodes_in_place_of_their_counts_are_named(learn):
+    with pytest.raises(ValueError, match=r"counts must be .*, not Episodes"):
+        learn(counts=DATA)

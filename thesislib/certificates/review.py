@@ -95,6 +95,8 @@ def review(log: Log | Source, certificate: Certificate) -> Review:
     >>> page.departures[0]["state"], page.candidates[0]["gain"].low > 0
     ('worn', True)
     """
+    if not isinstance(certificate, Certificate):
+        raise ValueError(f"certificate must be a result of certify, not a {type(certificate).__name__}")
     log = log if isinstance(log, Log) else read_log(log)
     same_size = (log.n_episodes, len(log.state)) == (certificate.episodes, certificate.rows)
     if not same_size or certificate.policy.learned_from not in ("", log.fingerprint):

@@ -53,7 +53,9 @@ def check_array(name: str, values: ArrayLike, shape: Shape | None = None) -> NDA
         if array.dtype == object:  # fractions, for example
             array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+        array_like = isinstance(values, list | tuple) or hasattr(values, "__array__")
+        cause = f": {error}" if array_like else f", not {type(values).__name__}"
+        raise ValueError(f"{name} must be a rectangular array of numbers{cause}") from None
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
     if shape is not None and (

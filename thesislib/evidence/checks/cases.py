@@ -1,7 +1,7 @@
 """Running a statement over cases: what met its hypotheses, how close it came, and which mutants fell."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -82,6 +82,8 @@ def list_cases(cases: Cases, n: int, seed: int) -> list[Case]:
 
 def run(statement: Statement, case: Case) -> Links:
     """Return the statement's links at one case. There are none if its hypotheses are not met."""
+    if not isinstance(case, Mapping):
+        raise ValueError(f"each case must be a dict of the statement's arguments, as in [dict(n=1)], not {case!r:.80}")
     try:
         return links_of(statement(**case))
     except Unmet:
