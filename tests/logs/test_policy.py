@@ -92,6 +92,13 @@ def test_a_file_of_version_0_1_0_keeps_two_spellings_of_a_number_apart(path):
     assert [policy.action(state) for state in ("250", "250.0", "7.0", 250.0)] == ["1", "1.0", "wait", "1"]
 
 
+@pytest.mark.parametrize("states", [["a\r\nb", "a\rb", "a\nb"], ["a\rb"], ["a\r\nb", 'c,"d"']])
+def test_a_label_keeps_its_kind_of_line_break(path, states):
+    policy = tl.Policy({state: f"{state} too" for state in states})
+    policy.save(path, force=True)
+    assert read_policy(path) == policy
+
+
 def test_a_saved_policy_loads_back_and_acts(path):
     policy = tl.Policy(
         {"('a', 1)": {"=call": 1 / 3, "wait": 2 / 3}, "-x": "wait"}, fallback="=call", learned_from="log-1"

@@ -52,7 +52,7 @@ class Text:
 
     def records(self, strict: bool = False) -> Iterator[list[str]]:
         """Yield the cells of each row, from the top of the file."""
-        with io.TextIOWrapper(self.opener(), self.encoding) as file:
+        with io.TextIOWrapper(self.opener(), self.encoding, newline="") as file:
             yield from csv.reader(file, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
 
@@ -224,11 +224,16 @@ def _open_text(connection: Connection, name: str, opener: Opener, wanted: Wanted
         while lines := (file.read(2**16) + file.readline()).encode():
             plain = plain and _plainly_quoted(lines, separator)
             rows.write(lines)
+    breaks = set() if plain else _line_breaks_in_cells(name, text)
+    if "\r" in breaks:  # a label keeps its own kind of line end, which takes the slower way
+        with copy.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+            writer.writerows(islice(text.records(), number, None))
     columns = {f"c{i}": "VARCHAR" for i in range(len(header) + 1)}
     relation = connection.sql(
         f"""FROM read_csv({duckdb.ConstantExpression(glob.escape(str(copy)))}, columns={columns}, header=false,
         sep='{separator}', auto_detect=false, quote='"', escape='"', null_padding=true, strict_mode=false,
-        parallel={plain or not _has_line_breaks_in_cells(name, text)}, hive_partitioning=false)"""
+        new_line='\\n', parallel={not breaks}, hive_partitioning=false)"""
     )
     _create_view(relation, places | {"overflow": len(header)})
     commas = any(re.fullmatch(r"-?[\d.]+,\d+", cell) for cells in tops[separator][number:] for cell in cells)
@@ -245,7 +250,7 @@ def _codec(name: str, opener: Opener, encoding: str) -> str:
         encoding = codecs.lookup(encoding).name
         found = UnicodeDammit(content.getvalue() or b"\n", user_encodings=["utf-8", encoding]).original_encoding or ""
     if found != encoding and found not in UNICODE:
-        raise UnicodeError(f"neither UTF-8 nor {encoding}")
+        raise UnicodeError("not UTF-8" if encoding == "utf-8" else f"neither UTF-8 nor {encoding}")
     return UNICODE.get(found, found)
 
 
@@ -259,12 +264,13 @@ def _plainly_quoted(lines: bytes, separator: str) -> bool:
     return not (np.searchsorted(quotes, breaks) % 2).any() and not outside.translate(None, f'{separator}"\n'.encode())
 
 
-def _has_line_breaks_in_cells(name: str, text: Text) -> bool:
+def _line_breaks_in_cells(name: str, text: Text) -> set[str]:
     """Also refuse a quote that is never closed: DuckDB can silently drop every row after one, even when strict."""
-    found, row = False, 1
+    found, row = set[str](), 1
     try:
         for cells in text.records(strict=True):
-            found = found or "\n" in "".join(cells)
+            if "\n" in (joined := "".join(cells)) or "\r" in joined:
+                found |= {"\n", "\r"}.intersection(joined)
             row += 1
     except csv.Error as error:
         raise ValueError(f"{name}, row {row}: a quoted cell is not closed properly ({error})") from error
