@@ -33,7 +33,7 @@ def gambler_lcb(heads: ArrayLike, flips: int, *, c: float) -> PessimisticEstimat
 def gambler_dual_lcb(heads: ArrayLike, flips: int, *, sigma: float, c: float) -> PessimisticEstimate:
     """Run Figure 7.1's estimator. With ``c`` = 0 it is that figure's DRVI.
 
-    The game, ``heads`` and the passes are as in `gambler_lcb`, with at most a million ``flips``. The penalty is
+    The game, ``heads`` and the passes are as in ``gambler_lcb``, with at most a million ``flips``. The penalty is
     min(H - h, c lambda / sqrt(m)), where lambda is the multiplier of the KL ball of radius ``sigma`` and m the
     smallest positive count. It is no confidence bound.
 

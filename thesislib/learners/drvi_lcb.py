@@ -36,12 +36,12 @@ def drvi_lcb(
 ) -> PenalisedEstimate:
     """Learn a pessimistic robust value and its greedy policy: Algorithm 13 or, with ``gamma``, Algorithm 14.
 
-    The result is read as that of `vi_lcb`. Theorem 14 is about counts from ``subsample_episodes``.
+    The result is read as that of ``vi_lcb``. Theorem 14 is about counts from ``subsample_episodes``.
 
     Parameters
     ----------
     counts, r, delta, allowed
-        As in `vi_lcb`.
+        As in ``vi_lcb``.
     ball, sigma
         A ``KL`` ball, as in ``drvi``, or only its radius. The penalty divides by the radius, so it must be positive.
     c_b

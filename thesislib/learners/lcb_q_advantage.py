@@ -46,7 +46,7 @@ def lcb_q_advantage(
     Parameters
     ----------
     data, checkpoints
-        As in `lcb_q`.
+        As in ``lcb_q``.
     c_b, delta
         The scale of the penalties, and the probability of failure. A small ``c_b``, such as 0.3, can give a true bound
         on little data and a false one on more, as the lower-order penalties fade.

@@ -48,11 +48,11 @@ def ucb_m_q(
     record: bool = False,
     bonus: Rule | None = None,
 ) -> OnlineRun:
-    """Learn online by UCB-M-Q (Ménard et al., 2021), in O(S^2 A H) memory. The arguments are as in `cb_q_advantage`.
+    """Learn online by UCB-M-Q (Ménard et al., 2021), in O(S^2 A H) memory. It is called like ``cb_q_advantage``.
 
     The rule follows the authors' code (``omardrwch/ucbmq_code``), and was not compared with their paper. That code uses
-    `simplified_bonus`, with ``c_b=1``, so ``delta`` has no effect and the bound of Table 1.1 does not cover it.
-    Your own ``bonus``, a function of ``(n, h, H, iota)``, takes its place.
+    min(c_b / sqrt(n) + m / n, m) for m steps left, with ``c_b=1``. So ``delta`` has no effect, and the bound of
+    Table 1.1 does not cover it. Your own ``bonus``, a function of ``(n, h, H, iota)``, takes its place.
 
     >>> from thesislib.models.instances.two_state_chain import two_state_chain
     >>> ucb_m_q(two_state_chain(3, 0.25), episodes=5_000, c_b=1).policy[:2, 0].tolist()

@@ -111,7 +111,7 @@ def ucb_vi(
     record: bool = False,
     bonus: str = "printed",
 ) -> OnlineRun:
-    """Learn online by UCB-VI (Azar, Osband and Munos, 2017). The arguments are as in `cb_q_advantage`.
+    """Learn online by UCB-VI (Azar, Osband and Munos, 2017). Shared arguments are as in ``cb_q_advantage``.
 
     After each episode, backwards in h, Q = min(Q, r + P V + c_b b) with the empirical kernel P of that step. With
     L = log(5 S A T / delta), and N(y) the arrivals in y at the next step::
@@ -121,7 +121,7 @@ def ucb_vi(
     This follows a published summary of the paper's Bernstein variant, not the paper itself, and counts each step apart
     where the paper pools them. Memory is O(H min(S^2 A, K) + S A H), and so is the time of an episode; early episodes
     are quicker, as a backup is skipped while the next values have not moved.
-    ``bonus="simplified"`` gives rlberry's ``UCBVIAgent`` with ``stage_dependent=True``.
+    ``bonus="simplified"`` gives rlberry's ``UCBVIAgent`` with ``stage_dependent=True``. It cannot be a function.
 
     >>> from thesislib.models.instances.two_state_chain import two_state_chain
     >>> ucb_vi(two_state_chain(3, 0.25), episodes=5_000, c_b=0.1).policy[:2, 0].tolist()

@@ -75,7 +75,7 @@ class ModelTable:
 
     @property
     def acts(self) -> Flags:
-        """Which states have rows: ``(S,)``, or ``(H, S)`` with steps."""
+        """Whether each state has rows, ``(S,)``, or ``(H, S)`` with steps."""
         acts = np.zeros(self.listed.shape[:-1], dtype=bool)
         acts.flat[self.pair // len(self.actions)] = True
         return acts
