@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import thesislib as tl
+from thesislib.models.instances.generic import gridworld
 from thesislib.planning.concentrability import clipped_concentrability, concentrability
 from thesislib.planning.mixing import mixing_time, stationary_distribution
 
@@ -60,3 +61,28 @@ def test_a_very_slow_chain_keeps_its_digits():
 def test_a_chain_that_never_mixes_is_refused(rows, message):
     with pytest.raises(ValueError, match=message):
         mixing_time(*chain(rows))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rare_state_of_a_queue_keeps_its_digits(order):
+    rows = 0.1 * np.eye(400, k=1) + 0.9 * np.eye(400, k=-1)
+    rows[0, 0], rows[-1, -1] = 0.9, 0.1
+    limit = stationary_distribution(*chain(rows[::order, ::order]))[::order, 0]
+    assert_allclose(limit, 8 / 9 * 9.0 ** -np.arange(400), rtol=1e-11, atol=1e-300)
+
+
+@pytest.mark.parametrize("size", [6, 20, 40])
+def test_a_rare_state_s_occupancy_keeps_its_digits(size):
+    grid = gridworld(size, gamma=0.5)
+    mdp, policy = tl.MDP(grid.P, grid.r, 0.5, initial=0), np.full(grid.r.shape, 0.25)
+    d = np.zeros(policy.shape)
+    for _ in range(400):
+        d = (0.5 * mdp.initial + 0.5 * d.ravel() @ mdp.P)[:, None] * policy
+    assert_allclose(tl.occupancy(mdp, policy), d, rtol=1e-8)
+
+
+def test_an_occupancy_sums_to_1_or_is_refused_if_the_rows_are_slightly_off():
+    P, r = np.full((2, 1, 2), 0.5 + 4e-10), np.zeros((2, 1))
+    assert_allclose(tl.occupancy(tl.MDP(P, r, 0.99999), [0, 0]), 0.5)
+    with pytest.raises(ValueError, match="too close to 1"):
+        tl.occupancy(tl.MDP(P, r, 1 - 1e-12), [0, 0])

@@ -92,3 +92,28 @@ def test_a_huge_prize_that_the_adversary_takes_away_does_not_set_the_scale(ball)
     for _ in range(300):
         value = (r + 0.9 * worst_cases(ball, mdp.P, value)).max(axis=1)
     assert_allclose(solve(mdp, ball).value, value, rtol=1e-7)
+
+
+@pytest.mark.parametrize("gamma", [0, 1e-30])
+def test_a_trap_counts_against_tv_only_as_far_as_the_discount_lets_it(gamma):
+    mdp = MDP(np.eye(2)[:, None], [[1], [-1e20]], gamma)
+    assert_allclose(solve(mdp, TV(0.1)).value, [1, -1e20], rtol=1e-7)
+
+
+@pytest.mark.parametrize("ball", [TV(0.01, on_support=True), ChiSquare(0.01), KL(0.01)], ids=repr)
+@pytest.mark.parametrize("S", [10, 200])
+def test_a_robust_total_is_right_beside_a_huge_one(ball, S):
+    inner = garnet(S, 2, 3, gamma=0.9)
+    P = sparse.block_array([[0.9 * inner.P, np.full((2 * S, 1), 0.1)], [None, np.ones((2, 1))]], format="csr")
+    r = np.vstack([inner.r, [0, 0]])
+    expected = solve(MDP(P, r, 1), ball).value
+    twice = MDP(sparse.block_diag([P, P]), np.vstack([r, -1e18 * r]), 1)
+    best = solve(twice, ball)
+    for value in (best.value, evaluate(twice, best.policy, ball)):
+        assert_allclose(value[: S + 1], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("cost", [0, 1])
+def test_a_huge_cost_that_is_avoided_does_not_spoil_a_robust_total(cost):
+    mdp = MDP([[[0.5, 0.5]] * 2, [[0, 1]] * 2], [[cost, 1e12], [0, 0]], 1, ended=[0, 1], costs=True)
+    assert_allclose(solve(mdp, TV(0.1)).value, [cost / 0.4, 0])

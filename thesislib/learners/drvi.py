@@ -11,6 +11,7 @@ from thesislib.models.arguments import action_mask, check_int, check_number
 from thesislib.models.balls import Ball
 from thesislib.models.counts import empirical_model
 from thesislib.models.mdp import MDP
+from thesislib.planning.backup import check_size
 from thesislib.planning.bellman import Optimality
 from thesislib.planning.solver import solve
 
@@ -107,9 +108,7 @@ def _sweep_from_zero(operator: Optimality, sweeps: int) -> RobustEstimate:
         change = operator.apply(previous, out=v)  # (6.8), then the maximum over actions
         if change.low == change.high == 0:  # every later sweep would repeat this one
             break
-    if not np.isfinite(v).all():
-        raise ValueError("the values are too large for floating point; scale r down")
     # The sweeps not made would add between gamma / (1 - gamma) times the least and the largest change.
     unfinished = gamma * (max(change.high, 0) - min(change.low, 0))
-    bound = (unfinished + operator.rounding * np.abs(v).max()) / (1 - gamma)
+    bound = (unfinished + operator.rounding * check_size(np.abs(v).max())) / (1 - gamma)
     return RobustEstimate(v, operator.q(previous), operator.policy, float(bound))

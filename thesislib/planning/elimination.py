@@ -9,7 +9,7 @@ import numpy as np
 from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats, Ints
 from thesislib.models.rows import Rows, dense_dot
-from thesislib.planning.backup import EPSILON, Adversary, Model
+from thesislib.planning.backup import EPSILON, NEGLIGIBLE, Adversary, Model
 from thesislib.planning.chains import Chain, freeze
 from thesislib.planning.interrupts import Solver, in_background
 from thesislib.planning.krylov import krylov, krylov_in_order, successors_first
@@ -26,7 +26,9 @@ class System:
     """The system of a frozen chain or its transpose, for several ``b``. The first method that works is kept."""
 
     def __init__(self, chain: Chain, gamma: float, transposed: bool = False) -> None:
-        self._methods = _methods(chain, gamma, transposed)
+        self._chain = chain.transposed() if transposed else chain
+        self._gamma = gamma
+        self._methods = _methods(self._chain, gamma, chain.rows)
         self._method = next(self._methods)
 
     def solve(self, b: Floats) -> Floats:
@@ -34,6 +36,18 @@ class System:
         while (x := self._method(b)) is None:
             self._method = next(self._methods)
         return x
+
+    def solve_at_own_scale(self, b: Floats) -> Floats:
+        """Return ``x`` for ``b >= 0``, refined until even its smallest entries meet their equations to ten digits."""
+        x, image, last = self.solve(b), np.empty(len(b)), math.inf
+        while True:
+            relax(self._chain, self._gamma, b, x, image, 0, len(b))
+            # The rounding error of a large state would drown the residuals of the small ones.
+            pending = np.where(np.abs(image - x) > 1e-10 * x + NEGLIGIBLE, image - x, 0)
+            if not 0 < (size := np.abs(pending).max()) < last / 2:
+                return x
+            x += self.solve(pending)
+            last = size
 
 
 @kernel
@@ -61,16 +75,18 @@ def _gauss(matrix: Floats, b: Floats) -> None:
         b[s] = (b[s] - dense_dot(matrix[s], s + 1, b[s + 1 :])) / matrix[s, s]
 
 
-def _methods(forward: Chain, gamma: float, transposed: bool) -> Iterator[Callable[[Floats], Floats | None]]:
-    """Yield ways to solve, cheapest first: Krylov's, the same in a better order, the power series, and LU factors."""
-    chain = forward.transposed() if transposed else forward
+def _methods(chain: Chain, gamma: float, forward: Rows) -> Iterator[Callable[[Floats], Floats | None]]:
+    """Yield ways to solve, cheapest first: Krylov's, the same in a better order, the power series, and LU factors.
+
+    ``forward`` holds the moves before any transposition, which set that order.
+    """
     rows, S = chain.rows, len(chain.picks)
     if S > SMALL:
         yield partial(_refine, krylov, chain, gamma)
     if S <= FACTORABLE:
         yield _factorise(rows, gamma)
         return
-    yield partial(_refine, partial(krylov_in_order, successors_first(forward.rows)), chain, gamma)
+    yield partial(_refine, partial(krylov_in_order, successors_first(forward)), chain, gamma)
     if 40 * len(rows.probs) < (1 - gamma) * min(S**3 / 30, 1e10):  # the terms fall below rounding soon enough
         yield partial(_sum_series, chain, gamma)
     yield in_background(partial(_factorise, rows, gamma))

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 
 from thesislib.models.arguments import Floats, check_number
 from thesislib.models.mdp import MDP, check_mdp
+from thesislib.planning.backup import NEGLIGIBLE
 from thesislib.planning.graphs import closed_classes
 
 MAX_STATES = 4096
@@ -76,11 +77,23 @@ def _stationary(chain: Floats) -> Floats:
         first, second = (np.argmax(labels == label) for label in closed[:2])
         raise ValueError(f"the stationary distribution is not unique: states {first} and {second} never meet")
     inside = labels == closed[0]
-    # The diagonal is minus the chance of leaving, summed directly: 1 - P[s, s] would cancel in a slow chain.
-    flows = chain[np.ix_(inside, inside)].T.copy()
-    np.fill_diagonal(flows, 0)
-    np.fill_diagonal(flows, -flows.sum(axis=0))
-    flows[-1] = 1
     limit = np.zeros(len(chain))
-    limit[inside] = np.maximum(np.linalg.solve(flows, np.arange(len(flows)) == len(flows) - 1), 0)
+    limit[inside] = _balance(chain[np.ix_(inside, inside)])
     return limit
+
+
+def _balance(K: Floats) -> Floats:
+    """Return an irreducible chain's stationary distribution, by Grassmann, Taksar and Heyman's elimination in place.
+
+    It never subtracts, so a rare state keeps its digits, as ratios need, and so does a slow chain.
+    """
+    leaving, shares = np.ones(len(K)), np.ones(len(K))
+    for s in range(len(K) - 1, 0, -1):  # the moves from and to s, if the chain is watched only on the states up to s
+        K[s, :s] += K[s, s + 1 :] @ K[s + 1 :, :s]
+        K[:s, s] += K[:s, s + 1 :] @ K[s + 1 :, s]
+        leaving[s] = max(K[s, :s].sum(), NEGLIGIBLE)
+        K[s, :s] /= leaving[s]
+    for s in range(1, len(K)):
+        shares[s] = shares[:s] @ K[:s, s] / leaving[s]
+        shares[: s + 1] /= shares[: s + 1].sum()
+    return shares

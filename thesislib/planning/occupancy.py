@@ -7,6 +7,7 @@ from thesislib.compiled import kernel
 from thesislib.models.arguments import Floats
 from thesislib.models.mdp import MDP, check_mdp
 from thesislib.models.rows import Rows
+from thesislib.planning.backup import EPSILON
 from thesislib.planning.bellman import Evaluation
 from thesislib.planning.elimination import System
 
@@ -29,11 +30,16 @@ def occupancy(mdp: MDP, policy: ArrayLike) -> Floats:
         return _push_forward(mdp.rows, mdp.step_dependent, mdp.initial, by_step)
     if gamma == 1:
         raise ValueError("an occupancy needs gamma < 1 or a horizon")
+    if 1000 * (mdp.sum_error + EPSILON) > 1 - gamma:
+        raise ValueError(
+            f"gamma={gamma!r} is too close to 1 for an occupancy, as rounding leaves the sums of P's rows off by "
+            f"{mdp.sum_error + EPSILON:.1e}"
+        )
     chain = Evaluation(mdp, None, weights).frozen_chain(np.zeros(S))
     # A state out of reach gets exactly 0, as ratios of occupancies need. Every method passes mass along moves only:
     # the columns of this system are diagonally dominant, so not even elimination swaps two rows.
-    states = System(chain, gamma, transposed=True).solve((1 - gamma) * mdp.initial)
-    return np.maximum(states, 0)[:, None] * weights
+    states = System(chain, gamma, transposed=True).solve_at_own_scale((1 - gamma) * mdp.initial).clip(min=0)
+    return np.asarray((states / states.sum())[:, None] * weights)
 
 
 @kernel

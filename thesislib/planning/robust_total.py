@@ -10,6 +10,7 @@ from scipy import sparse
 from thesislib.models.arguments import Flags, Floats, Ints
 from thesislib.models.balls import Ball, DivergenceBall, as_built_in, keeps_to_support
 from thesislib.models.mdp import MDP
+from thesislib.planning import own_scale
 from thesislib.planning.bellman import Bellman, Evaluation, Optimality
 from thesislib.planning.chains import Chain
 from thesislib.planning.elimination import System
@@ -52,25 +53,33 @@ class _Game:
 
     def reply(self, operator: Evaluation, v: Floats) -> Floats:
         """Return a policy's value against the adversary's best reply, by policy iteration for the adversary."""
-        backed_up, moving, record, idle_rounds = np.empty(len(v)), sparse.diags_array(1.0 * self.live), np.inf, 0
+        backed_up, moving = np.empty(len(v)), sparse.diags_array(1.0 * self.live)
+        record, idle_rounds = np.inf, 0
         while True:
-            low, high, lowest, highest, _ = operator.apply(v, backed_up)
-            record, idle_rounds = (size, 0) if (size := max(-low, high)) < record else (record, idle_rounds + 1)
-            if size <= 4 * operator.rounding * max(-lowest, highest) or idle_rounds > 20:
+            _, _, lowest, highest, _ = operator.apply(v, backed_up)
+            noise = 4 * operator.rounding * max(-lowest, highest)
+            allowance = np.minimum(own_scale.allowance(operator, v, 1e-12), noise)
+            # The rounding error of a large state would drown the residuals of the small ones.
+            pending = np.where(np.abs(backed_up - v) > allowance, backed_up - v, 0)
+            size = np.abs(pending).max()
+            record, idle_rounds = (size, 0) if size < record else (record, idle_rounds + 1)
+            if size == 0 or idle_rounds > 20:
                 return v
             K = (moving @ operator.frozen_chain(v).rows.to_scipy(len(v))).tocsr()
             K.sum_duplicates()
             try:
-                v = self.live * (v + System(Chain.from_scipy(K), 1.0).solve(backed_up - v))
+                step = System(Chain.from_scipy(K), 1.0).solve(pending)
             except (np.linalg.LinAlgError, RuntimeError):
                 raise ValueError(TOO_LONG) from None
+            v = self.live * (v + step)
+            v[np.abs(v) < operator.rounding * np.abs(step).max()] = 0  # a value of exactly 0 would only be approached
 
     def error_bound(self, operator: Bellman, v: Floats) -> float:
         """Bound the distance of ``v`` from the fixed point, and from the value of the operator's policy."""
-        low, high, lowest, highest, _ = operator.apply(v, np.empty(len(v)))
-        payments = self.mdp.r if self.mdp.transition_rewards is None else self.mdp.transition_rewards
-        noise = operator.rounding * (max(-lowest, highest) + np.abs(payments).max())
-        return float((max(high, 0) - min(low, 0) + noise) * self._longest_run())
+        residual = operator.apply(v, np.empty(len(v)))
+        # Only the policy's own terms count: a huge cost on an action that it avoids adds no error.
+        noise = operator.rounding * own_scale.term_sizes(operator, v)[1].max()
+        return float((max(residual.high, 0) - min(residual.low, 0) + noise) * self._longest_run())
 
     def _longest_run(self) -> float:
         """Bound the expected number of steps. Each costs 1, and the policy helps the adversary to run up the bill."""
