@@ -1,3 +1,4 @@
+import copy
 import pickle
 
 import numpy as np
@@ -73,6 +74,10 @@ def test_steps_give_the_horizon_and_forbidden_pairs_are_ignored():
         (dict(P=sparse.csr_array((np.ones(6), [0, 1, 0, 2**32, 0, 1], np.arange(7)), (6, 2))), "is 4294967296"),
         (dict(r=changed(R, (1, 2), -np.inf), costs=True), "r at state 1, action 2 is -inf"),
         (dict(P=sparse.bsr_array((np.ones((6, 1, 1)), [0, 1, 0, 7, 0, 1], np.arange(7)), (6, 2))), r"\[3\] is 7"),
+        (dict(r=np.ma.masked_equal(R, 4)), "r has masked entries"),
+        (dict(P=[sparse.csr_array(P[:, a]) for a in range(3)]), "P must be one matrix"),
+        (dict(P=as_sparse(P), r=R.ravel()), r"r must have shape \(2, 3\) or \(6, 2\) or \(8,\) to match P"),
+        (dict(r=sparse.csr_array(([1.0], [7], [0, 1, 1]), (2, 3))), r"r.indices\[0\] is 7"),
         (dict(r=R.T), r"r must have shape \(2, 3\).*not \(3, 2\)"),
         (dict(r=changed(R, (1, 2), np.nan)), "r at state 1, action 2 is nan"),
         (dict(r=changed(P, (1, 0, 1), np.inf)), "r at state 1, action 0, next state 1 is inf"),
@@ -146,3 +151,27 @@ def test_a_row_that_is_not_allowed_may_hold_anything(store, junk):
 def test_checked_episodes_cannot_be_changed():
     with pytest.raises(AttributeError, match="n_states cannot be changed"):
         Episodes([[0, 1]], [[0]], [[1.0]], n_states=2, n_actions=1).n_states = 1
+
+
+def test_a_sparse_reward_reads_as_the_dense_one():
+    assert_array_equal(MDP(P, sparse.csr_array(changed(R, (1, 2), -np.inf)), 0.5).allowed, R != 5)
+    assert_allclose(MDP(P, sparse.coo_array(P), 0.5).r, (P * P).sum(axis=2))
+
+
+def test_distributions_in_float32_are_rescaled():
+    mdp = MDP(P, R, 0.5, initial=np.float32([0.1, 0.9]))
+    for chances in (mdp.initial, mdp.check_policy(np.float32([[0.1, 0.9, 0]] * 2))[0, :2]):
+        assert chances.sum() == pytest.approx(1, abs=1e-15)
+        assert_allclose(chances, [0.1, 0.9])
+
+
+@pytest.mark.parametrize("form", [np.array, as_sparse])
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_a_copy_is_read_only_too_and_leaves_the_caches_behind(form, clone):
+    mdp, data = MDP(form(P), R, 0.5), Episodes([[0, 1]], [[1]], [[0.5]], n_states=2, n_actions=2)
+    size, other = len(pickle.dumps(mdp)), clone(mdp)
+    assert_array_equal(other.dense()[0], mdp.dense()[0])
+    assert len(pickle.dumps(mdp)) == size
+    assert not any(array.flags.writeable for array in (*other.packed_rows, other.r, clone(data).states))
+    with pytest.raises(AttributeError, match="gamma cannot be changed"):
+        other.gamma = 2

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -48,6 +49,8 @@ def check_seed(seed: Seed) -> np.random.Generator:
 
 def check_array(name: str, values: ArrayLike, shape: Shape | None = None) -> NDArray[Any]:
     """Return a rectangular array of real numbers, of the type given. ``None`` in ``shape`` matches any length."""
+    if hasattr(values, "filled") and np.ma.is_masked(values):  # only such an array pays for importing np.ma
+        raise ValueError(f"{name} has masked entries; fill them in, and bar pairs that do not exist with allowed=")
     try:
         array = np.asarray(values)
         if array.dtype == object:  # fractions, for example
@@ -96,11 +99,19 @@ def check_indices(name: str, values: ArrayLike, size: int, shape: Shape | None =
 
 
 def check_distributions(name: str, values: ArrayLike, shape: Shape | None = None) -> Floats:
-    """Return an array whose last axis holds probability distributions."""
+    """Return an array whose last axis holds probability distributions. What float32 has rounded is rescaled."""
     array = check_floats(name, values, shape, low=0)
     sums = np.asarray(array.sum(axis=-1))
-    require(f"the sum of {name}", sums, np.asarray(np.abs(sums - 1) <= SUM_TOLERANCE), "1")
-    return array
+    misses = np.asarray(np.abs(sums - 1))
+    if (misses <= SUM_TOLERANCE).all():
+        return array
+    require(f"the sum of {name}", sums, misses <= float32_slack(array.shape[-1]), "1")
+    return np.asarray(array / sums[..., None])
+
+
+def float32_slack(terms: int | Floats) -> Any:
+    """Return how far from 1 this many probabilities may sum, if they were computed in float32."""
+    return np.finfo(np.float32).eps * (1 + np.sqrt(terms))
 
 
 def action_mask(allowed: ArrayLike | None, shape: tuple[int, ...]) -> Flags:
@@ -119,3 +130,25 @@ def frozen(array: NDArray[Any], copy: bool = True) -> NDArray[Any]:
     result = array.copy() if copy else array.view()
     result.setflags(write=False)
     return result
+
+
+class Sealed:
+    """An object that cannot change once it is ``_checked``, as compiled code trusts it. Nor can a copy or a pickle."""
+
+    _checked = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._checked:
+            raise AttributeError(f"{name} cannot be changed; make a new {type(self).__name__} object")
+        self.__dict__[name] = value
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = {name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in cached}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        for value in state.values():
+            for part in value if isinstance(value, tuple) else [value]:
+                if isinstance(part, np.ndarray):
+                    part.setflags(write=False)

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from thesislib.models.arguments import Floats, Ints, check_floats, check_indices, check_int, frozen
+from thesislib.models.arguments import Floats, Ints, Sealed, check_floats, check_indices, check_int, frozen
 
 
-class Episodes:
+class Episodes(Sealed):
     """K episodes of H steps: the history data set of the thesis's chapters 4, 5 and 7.
 
     In episode ``k``, step ``h`` takes ``actions[k, h]`` in ``states[k, h]``, earns ``rewards[k, h]`` and moves to
@@ -41,11 +41,7 @@ class Episodes:
         self.horizon: int = H
         self.states: Ints = frozen(check_indices("states", states, self.n_states, (K, H + 1)))
         self.rewards: Floats = frozen(check_floats("rewards", rewards, (K, H)))
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if "rewards" in self.__dict__:  # compiled code trusts what was checked
-            raise AttributeError(f"{name} cannot be changed; make new Episodes")
-        self.__dict__[name] = value
+        self._checked = True
 
     def __repr__(self) -> str:
         sizes = ("n_episodes", "horizon", "n_states", "n_actions")

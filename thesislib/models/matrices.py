@@ -15,6 +15,8 @@ _EVERY_PAIR = "; give every pair a row, and bar those that do not exist with all
 
 def dense_array(name: str, table: ArrayLike) -> Any:
     """Return an array ``(S, A, S)`` or ``(H, S, A, S)`` of real numbers, of the type given."""
+    if isinstance(table, list | tuple) and any(hasattr(part, "tocsr") for part in table):
+        raise ValueError(f"sparse {name} must be one matrix (S*A, S) with row s*A + a, not a list of matrices")
     array = check_array(name, table)
     if array.ndim not in (3, 4) or array.shape[-1] != array.shape[-3] or array.size == 0:
         hint = _EVERY_PAIR if array.ndim == 2 else ""
@@ -25,7 +27,9 @@ def dense_array(name: str, table: ArrayLike) -> Any:
 
 def sparse_pairs(P: Any, table_shape: tuple[int, ...]) -> tuple[int, ...]:
     """Return ``(S, A)`` or ``(H, S, A)``. Only the shape of a table over the pairs can tell that there are steps."""
-    if len(P.shape) != 2 or 0 in P.shape or P.shape[0] % P.shape[1]:
+    if len(P.shape) != 2:
+        raise ValueError(f"sparse P must have shape (S*A, S), not {P.shape}; reshape it")
+    if 0 in P.shape or P.shape[0] % P.shape[1]:
         raise ValueError(f"sparse P must have shape (S*A, S), not {P.shape}{_EVERY_PAIR}")
     if len(table_shape) == 3 and (math.prod(table_shape), table_shape[1]) == P.shape:
         return table_shape
@@ -45,16 +49,16 @@ def sparse_rows(name: str, matrix: Any, copy: bool) -> Rows:
     return Rows.of(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), values)
 
 
-def outcome_rows(P: Any, r: ArrayLike) -> tuple[Rows, Floats]:
+def outcome_rows(P: Any, r: Floats) -> tuple[Rows, Floats]:
     """Sort the stored entries of ``P`` into rows, with their rewards. Entries with one next state stay apart."""
     _check_structure("P", P)
     entries, (n_pairs, S) = P.tocoo(), P.shape
     pairs, states = entries.coords
-    probs, rewards = check_array("P.data", entries.data, pairs.shape), check_array("r", r, pairs.shape)
+    probs = check_array("P.data", entries.data, pairs.shape)
     order = np.argsort(pairs.astype(np.uint64) * np.uint64(S) + states.astype(np.uint64), kind="stable")
     starts = np.append(0, np.bincount(pairs, minlength=n_pairs).cumsum()).astype(np.uint32)
     rows = Rows.of(starts, states.astype(np.uint32)[order], np.asarray(probs[order], dtype=np.float64))
-    return rows, np.asarray(rewards[order], dtype=np.float64)
+    return rows, np.asarray(r[order], dtype=np.float64)
 
 
 def as_distributions(kernel: Survey, usable: Flags) -> tuple[Survey, float]:
@@ -65,7 +69,7 @@ def as_distributions(kernel: Survey, usable: Flags) -> tuple[Survey, float]:
     """
     rows, sums, needed = kernel.rows, kernel.sums, usable.reshape(-1)
     misses = np.abs(sums - 1) * needed  # NaN for junk in any row
-    if (error := float(misses.max())) <= SUM_TOLERANCE:
+    if (error := float(misses[misses.argmax()])) <= SUM_TOLERANCE:
         return kernel, error
     off, owners = needed & ~(misses <= SUM_TOLERANCE), rows.owners()
     if (faulty := off & ~is_rounding(rows.probs[off[owners]], owners[off[owners]], sums)).any():
@@ -103,7 +107,8 @@ def _check_structure(name: str, matrix: Any) -> None:
         _check_below(f"{name}.col", matrix.col, matrix.shape[1])
     elif matrix.format in ("csr", "csc"):
         starts, indices = matrix.indptr, matrix.indices
-        if starts[0] != 0 or not starts[-1] == len(indices) == len(matrix.data) or (starts[1:] < starts[:-1]).any():
+        falls = np.count_nonzero(starts[1:] < starts[:-1])
+        if starts[0] != 0 or not starts[-1] == len(indices) == len(matrix.data) or falls:
             raise ValueError(f"{name}.indptr must rise from 0 to the number of stored entries")
         _check_below(f"{name}.indices", indices, matrix.shape[1 if matrix.format == "csr" else 0])
 

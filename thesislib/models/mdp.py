@@ -13,6 +13,7 @@ from thesislib.models.arguments import (
     Flags,
     Floats,
     Ints,
+    Sealed,
     check_array,
     check_distributions,
     check_floats,
@@ -27,7 +28,7 @@ from thesislib.models.rewards import outcome_rewards, pair_rewards, usable_pairs
 from thesislib.models.rows import Indices, Rows, Survey, survey
 
 
-class MDP:
+class MDP(Sealed):
     """A finite MDP: discounted, finite-horizon or both (thesis, section 2.1). Indices start at 0.
 
     Parameters
@@ -102,15 +103,14 @@ class MDP:
     ) -> None:
         self.is_sparse = hasattr(P, "tocsr")
         self.costs = bool(costs)
-        r = r.tocsr() if hasattr(r, "tocsr") else check_array("r", r)
         pairs, kernel, r = _read(P, r, allowed, copy)
         self.n_states: int = pairs[-2]
         self.n_actions: int = pairs[-1]
         self.step_dependent = len(pairs) == 3
         self.gamma, self.horizon = _timing(gamma, horizon, pairs[0] if self.step_dependent else None)
-        self.initial: Floats = frozen(_start(initial, self.n_states))
+        self.initial: Floats = frozen(_start(initial, self.n_states), copy=False)
         self.allowed: Flags = frozen(usable_pairs(allowed, r, pairs, math.inf if costs else -math.inf), copy=False)
-        self.allows_all = bool(self.allowed.all())
+        self.allows_all = bool(np.count_nonzero(self.allowed) == self.allowed.size)
         usable = np.full(pairs, self.allowed) if self.step_dependent else self.allowed
 
         kernel, self.sum_error = as_distributions(kernel, usable)
@@ -125,11 +125,7 @@ class MDP:
         self.transition_rewards = None if by_outcome is None else self._as_rewards(by_outcome)
         self.ended: Flags = frozen(self._check_ended(ended), copy=False)
         self.final = self._as_rewards(self._check_final(final))
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if "final" in self.__dict__:  # compiled code trusts what was checked
-            raise AttributeError(f"{name} cannot be changed; make a new MDP")
-        self.__dict__[name] = value
+        self._checked = True
 
     def __repr__(self) -> str:
         horizon = "" if self.horizon is None else f", horizon={self.horizon}"
@@ -231,9 +227,10 @@ class MDP:
     def _outcomes(self, among: Flags) -> tuple[Ints, Indices, Floats]:
         """Return the pair, the next state and the reward of all that can happen in the states that ``among`` marks."""
         usable = np.broadcast_to(among[:, None] & self.allowed, self.r.shape).reshape(-1)
-        rows = self.rows
-        entries = np.flatnonzero(usable.repeat(np.diff(rows.starts)) & (rows.probs > 0))
-        pairs = rows.owners()[entries]
+        rows, lengths = self.rows, np.diff(self.rows.starts)
+        entries, pairs = np.flatnonzero(usable.repeat(lengths)), np.flatnonzero(usable).repeat(lengths[usable])
+        possible = rows.probs[entries] > 0
+        entries, pairs = entries[possible], pairs[possible]
         rewards = self.r.reshape(-1)[pairs] if self.transition_rewards is None else self.transition_rewards[entries]
         return pairs, rows.states[entries], rewards
 
@@ -279,19 +276,31 @@ def check_mdp(mdp: Any) -> MDP:
 
 def _read(P: Any, r: Any, allowed: ArrayLike | None, copy: bool) -> tuple[tuple[int, ...], Survey, Any]:
     """Return the shape of the pairs, the rows of ``P``, and ``r`` in a shape and an order that match them."""
-    if hasattr(P, "tocsr"):
-        pairs = sparse_pairs(P, r.shape if r.ndim == 3 or allowed is None else check_array("allowed", allowed).shape)
-        if P.format in ("coo", "csr") and r.ndim == 1:
-            rows, r = outcome_rows(P, r)
-            return pairs, survey(rows), r
-        kernel = survey(sparse_rows("P", P, copy))
-    else:
+    if not hasattr(r, "tocsr"):
+        r = check_array("r", r)
+    if not hasattr(P, "tocsr"):
         given = dense_array("P", P)
         P = np.ascontiguousarray(given, dtype=np.float64)
         pairs, kernel = P.shape[:-1], survey(Rows.viewing(P), copy and np.may_share_memory(P, given))
-    if r.shape not in (shapes := dict.fromkeys([pairs[-2:], pairs, P.shape])):
-        raise ValueError(f"r must have shape {' or '.join(map(str, shapes))} to match P, not {r.shape}")
-    return pairs, kernel, r
+        return pairs, kernel, _match_rewards(r, pairs, P.shape)
+    pairs = sparse_pairs(P, r.shape if r.ndim == 3 or allowed is None else check_array("allowed", allowed).shape)
+    by_entry = [P.data.shape] if P.format in ("coo", "csr") else []
+    r = _match_rewards(r, pairs, P.shape, *by_entry)
+    if r.ndim == 1:
+        rows, r = outcome_rows(P, r)
+        return pairs, survey(rows), r
+    return pairs, survey(sparse_rows("P", P, copy)), r
+
+
+def _match_rewards(r: Any, pairs: tuple[int, ...], *by_outcome: tuple[int, ...]) -> Any:
+    """Return ``r`` if it has one of these shapes. It stays sparse only beside a sparse ``P`` of its own shape."""
+    if r.shape not in (shapes := [pairs[-2:], pairs, *by_outcome]):
+        raise ValueError(f"r must have shape {' or '.join(map(str, dict.fromkeys(shapes)))} to match P, not {r.shape}")
+    if isinstance(r, np.ndarray):
+        return r
+    if r.ndim == 2:
+        r = sparse_rows("r", r, copy=False).to_scipy(r.shape[1])
+    return r if r.ndim == 2 and r.shape != pairs[-2:] else check_array("r", r.toarray())
 
 
 def _timing(gamma: float | None, horizon: int | None, steps: int | None) -> tuple[float, int | None]:
@@ -308,4 +317,4 @@ def _start(initial: ArrayLike | None, n_states: int) -> Floats:
         return np.full(n_states, 1 / n_states)
     if check_array("initial", initial).ndim == 0:
         return np.asarray(np.arange(n_states) == check_indices("initial", initial, n_states), dtype=np.float64)
-    return check_distributions("initial", initial, (n_states,))
+    return check_distributions("initial", initial, (n_states,)).copy()

@@ -1,5 +1,6 @@
 """A model's rewards, in any of the shapes that ``MDP`` takes, and the pairs that may be used."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ def usable_pairs(allowed: ArrayLike | None, r: Any, pairs: tuple[int, ...], barr
     """Return the pairs that are allowed and whose entry in ``r`` is not the infinity ``barring``."""
     by_step = allowed is not None and check_array("allowed", allowed).ndim == 3
     mask = action_mask(allowed, pairs if by_step else pairs[-2:])
-    if not (isinstance(r, np.ndarray) and r.shape in (pairs, pairs[-2:]) and barring in r):
+    if r.shape not in (pairs, pairs[-2:]) or not np.count_nonzero(r == barring):
         return mask
     mask = np.asarray(mask & (r != barring))
     if not (acts := mask.any(axis=-1)).all():
@@ -25,9 +26,9 @@ def usable_pairs(allowed: ArrayLike | None, r: Any, pairs: tuple[int, ...], barr
 def pair_rewards(table: Any, usable: Flags) -> Floats:
     """Return a finite reward for each pair, and 0 for one that is not ``usable``."""
     rewards = np.zeros(usable.shape)
-    np.copyto(rewards, table.toarray() if hasattr(table, "tocsr") else table, where=usable)
-    if not np.isfinite(rewards).all():
-        row = int(np.argmin(np.isfinite(rewards)))
+    np.copyto(rewards, table, where=usable)
+    row = int(np.isfinite(rewards).argmin())
+    if not math.isfinite(rewards.flat[row]):
         raise ValueError(f"r at {place(row, usable.shape)} is {rewards.flat[row]}, but it must be finite")
     return rewards
 

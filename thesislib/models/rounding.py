@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thesislib.models.arguments import Flags, Floats, Ints
+from thesislib.models.arguments import Flags, Floats, Ints, float32_slack
 
 LARGEST_MISS = 0.02
 """A row that misses 1 by more than this is a mistake, however long it is."""
@@ -28,7 +28,7 @@ def is_rounding(probs: Floats, row: Ints, sums: Floats) -> Flags:
     decimals, significant = (_digits(numbers, row, len(sums)) for numbers in (probs, probs / magnitudes))
     lost = zeros * (sums < 1) * (decimals > 2)  # such a 0 may stand for a small chance
     slacks = [
-        np.finfo(np.float32).eps * (1 + np.sqrt(per_row(ones))),
+        float32_slack(per_row(ones)),
         (per_row(ones) + lost) / 2 * 10.0**-decimals,
         per_row(magnitudes) / 2 * 10.0**-significant,
     ]
