@@ -116,6 +116,8 @@ def test_labels_in_a_policy_file_never_run_as_formulas():
         ("estimate never-read.csv", "give gamma"),
         (f"{SOLVE} --ball l2 0.1", "tv, tv-listed, chi2, kl"),
         (f"{SOLVE} --ball kl -1", "sigma must be"),
+        (f"{SOLVE} --ball kl radii.csv", "neither a file nor"),
+        ("solve never-read.csv --gamma 0.9 --policy new.xlsx", "end its name in .csv"),
         ("solve machine.csv --horizon 100000000", "limit"),
     ],
 )

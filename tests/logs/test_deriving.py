@@ -61,6 +61,13 @@ FORMS = {
     "months": TIMED.assign(timestamp=[f"2024-{m:02}" for m in (1, 3, 11, 2, 4, 3)])[::-1],
     "offsets": TIMED.assign(timestamp=[f"2024-01-01T12:00:00-0{h}:00" for h in (1, 3, 9, 2, 4, 3)])[::-1],
     "durations": TIMED.assign(timestamp=TIMES - TIMES[0])[::-1],
+    "short offsets": TIMED.assign(timestamp=[f"2024-01-01 12:00-0{h}" for h in (1, 3, 9, 2, 4, 3)])[::-1],
+    "in the index": FULL.drop(columns="next_state").set_index(["episode", "step"]).iloc[[2, 1, 0, 4, 3, 5]],
+    "also in the index": FULL.set_index(FULL.episode.rename("Episode")),
+    "episodes partly as floats": TIMED.assign(episode=["7", "7.0", "7", "3.0", "3", "5"]),
+    "Polars' empty column": pl.DataFrame(FULL.drop(columns="next_state").to_dict("list")).with_columns(next_state=None),
+    "a prime": FULL.rename(columns={"next_state": "state'"}),
+    **{f"{gap} for no next state": FULL.fillna(gap) for gap in ("NA", "NULL", r"\N", "nan", "None", "#N/A", "-")},
     "seconds": TIMED.assign(timestamp=[0.5, 2, 50, 1, 3, 2])[::-1],
 }
 
@@ -194,3 +201,23 @@ def test_the_limit_on_size_counts_what_is_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="limit"):
         tl.read_log(tmp_path / "log.csv.gz")
+
+
+def test_a_next_state_of_several_columns_may_be_missing_as_r_writes_it():
+    frame = FULL.assign(size=1, next_size=[1, 1, None, 1, None, None]).astype(object).fillna("NA")
+    log = tl.read_log(frame, {"state": ["state", "size"]})
+    assert log.states == ("('a', 1)", "('b', 1)") and contents(log)[1:] == RIGHT[1:]
+
+
+def test_the_afternoon_is_not_read_as_the_morning():
+    with pytest.raises(ValueError, match="time '2024-01-31 1:00 PM' is neither"):
+        tl.read_log(TIMED.assign(timestamp=[f"2024-01-31 {hour}:00 PM" for hour in range(1, 7)]))
+
+
+@pytest.mark.parametrize(
+    "name, save, cause", [("log.json", FULL.to_json, "orient='records'"), ("log.pkl", FULL.to_pickle, "is a .pkl file")]
+)
+def test_a_form_that_cannot_be_read_is_named(tmp_path, name, save, cause):
+    save(tmp_path / name)
+    with pytest.raises(ValueError, match=cause):
+        tl.read_log(tmp_path / name)

@@ -130,3 +130,26 @@ def test_a_large_sparse_model_agrees_with_following_its_steps():
     solved, stepped = Tally(log, Objective(1, 0, 1)), Tally(log, Objective(1, 0, 1, 500))
     (one, error), (other, same) = solved.evaluate(None), stepped.evaluate(None)
     assert one == pytest.approx(other) and np.linalg.norm(error) == pytest.approx(np.linalg.norm(same))
+
+
+def test_rounding_does_not_pass_for_variation():
+    answer = tl.estimate(one_step(np.zeros(1000), np.full(1000, 0.1)), gamma=1)
+    assert answer.low is None and "never vary" in answer.withheld
+
+
+def test_a_reward_whose_square_would_overflow_is_refused():
+    with pytest.raises(ValueError, match=r"row 1 .*beyond the limit"):
+        tl.estimate(one_step([0, 0], [0, -1e200]), gamma=1)
+
+
+def test_a_policy_is_valued_as_it_acts():
+    policy = tl.Policy({"good": "run"}, {"worn": ("service",), "broken": ("scrap",)}, fallback="run")
+    plain = {state: policy.action(state) for state in ("good", "worn", "broken")}
+    assert tl.estimate(LOG, policy, gamma=0.9).value == tl.estimate(LOG, plain, gamma=0.9).value
+    model = tl.read_model("examples/machine.csv")
+    assert model.evaluate(policy, gamma=0.9) == model.evaluate(plain, gamma=0.9)
+
+
+def test_a_misspelt_fallback_is_refused_where_it_is_taken():
+    with pytest.raises(ValueError, match=r"'servise' in state 'worn'.*nearest is 'service'"):
+        tl.estimate(LOG, tl.Policy({"good": "run", "broken": "scrap"}, fallback="servise"), gamma=0.9)

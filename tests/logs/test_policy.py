@@ -114,3 +114,22 @@ def test_a_file_with_no_fallback_does_not_guess_one(path):
     path.write_text("state,action,visits\nlow,wait,12\n")
     with pytest.raises(ValueError, match="no action for the state 'new'"):
         read_policy(path).action("new")
+
+
+def test_a_policy_made_of_numbers_and_tuples_acts_and_is_saved(path):
+    policy = tl.Policy({(4, 1.0): np.int64(1), 7: {0: 0.25, 1: 0.75}}, fallback=0)
+    policy.save(path, force=True)
+    for found in policy, read_policy(path):
+        assert found == {"(4, 1)": "1", "7": {"0": 0.25, "1": 0.75}}
+        assert (found.action((4, 1)), found.action(8)) == ("1", "0")
+
+
+def test_probabilities_may_be_written_as_in_a_model(path):
+    path.write_text("state,action,probability\nlow,wait,25%\nlow,call,3/4")
+    assert read_policy(path) == {"low": {"wait": 0.25, "call": 0.75}}
+
+
+@pytest.mark.parametrize("name", ["policy.xlsx", "policy.json", "policy.csv.gz"])
+def test_no_policy_is_saved_under_a_name_that_would_not_open(tmp_path, name):
+    with pytest.raises(ValueError, match="end its name in"):
+        tl.Policy({"low": "wait"}).save(tmp_path / name)

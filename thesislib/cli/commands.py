@@ -17,6 +17,7 @@ from thesislib.logs.policy import read_policy
 from thesislib.logs.reading import read_log
 from thesislib.tables.allowed import read_allowed
 from thesislib.tables.header import Columns
+from thesislib.tables.writing import check_csv_name
 
 # The options that the library takes as they are.
 KEYWORDS = {"gamma", "horizon", "returns", "order", "delta", "seed", "split", "rounds"}
@@ -71,6 +72,8 @@ def _check_options(arguments: Namespace) -> None:
     for option, path in ("--policy", policy), ("--report", report):
         if path:
             check_destination(option, path, inputs, arguments.force)
+    if policy:
+        check_csv_name(policy)
     if policy and report and policy.resolve() == report.resolve():
         raise ValueError("--policy and --report must name different files")
     if arguments.command == "estimate":

@@ -92,10 +92,12 @@ def solve_table(
 def _ball(model: ModelTable, encoding: str, kind: str, radius: str) -> DivergenceBall:
     if kind.lower() not in BALLS:
         raise ValueError(f"--ball takes a kind ({', '.join(BALLS)}) and then a radius, not {kind!r}")
+    make = BALLS[kind.lower()]
+    if Path(radius).expanduser().is_file():
+        return make(model.radii(read_numbers(radius, "radius", True, encoding)))
     try:
-        is_table = Path(radius).expanduser().is_file()
-        return BALLS[kind.lower()](
-            model.radii(read_numbers(radius, "radius", True, encoding)) if is_table else float(radius)
-        )
+        return make(float(radius))
     except ValueError as error:
-        raise ValueError(f"--ball {kind} {radius}: {error}") from error
+        raise ValueError(
+            f"--ball {kind} {radius}: the radius is neither a file nor a valid number ({error})"
+        ) from error

@@ -20,6 +20,7 @@ from thesislib.tables.sources import Source
 
 NORMAL_QUANTILE = 1.96
 THIN_SHARE = 0.01
+ROUNDING_ERROR = 1e-12  # of a value: the mean of many rewards of 0.1 is not quite 0.1
 CAUTION = "The intervals are approximate, at 95%. They are no guarantee, and miss any rare loss that the log lacks."
 ASSUMPTIONS = (
     "The state holds everything that affects a step's outcome, including whatever the logger saw when it chose.",
@@ -186,11 +187,11 @@ def estimate(
 def compare(model: Tally, chances: Floats | None) -> tuple[Interval, Interval, Interval, Floats]:
     """Return the intervals of a policy, of the behaviour and of the gain, and the policy's visits to thin pairs."""
     (base, base_error), thin = model.evaluate(None), model.thin(None)
-    behaviour = _interval(base, base_error, _doubt(thin, "states", base_error))
+    behaviour = _interval(base, base_error, _doubt(thin, "states", base, base_error))
     if chances is None:
         return behaviour, behaviour, Interval(0, 0, 0), thin
     (value, error), thin = model.evaluate(chances), model.thin(chances)
-    own = _interval(value, error, _doubt(thin, "pairs", error))
+    own = _interval(value, error, _doubt(thin, "pairs", value, error))
     gain = _interval(value - base, error - base_error, own.withheld or behaviour.withheld)
     return own, behaviour, gain, thin
 
@@ -202,10 +203,12 @@ def _interval(value: float, error: Floats, withheld: str) -> Interval:
     return Interval(value, value - reach, value + reach)
 
 
-def _doubt(thin: Floats, kind: str, error: Floats) -> str:
+def _doubt(thin: Floats, kind: str, value: float, error: Floats) -> str:
     if thin.sum() > THIN_SHARE:
         return f"{thin.sum():.0%} of the visits fall on {kind} with fewer than {FEW_ROWS} rows"
-    return "" if error.any() else "the logged outcomes never vary, so they do not show how large the error may be"
+    if np.linalg.norm(error) <= ROUNDING_ERROR * abs(value):
+        return "the logged outcomes never vary, so they do not show how large the error may be"
+    return ""
 
 
 def _learn(problem: Problem, learner: Learner, rng: np.random.Generator) -> tuple[Policy, Log]:

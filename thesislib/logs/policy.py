@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import compress
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -36,13 +37,16 @@ class Policy(dict[str, Choice]):
 
     def __init__(
         self,
-        planned: Mapping[str, Choice] | Iterable[tuple[str, Choice]] = (),
+        planned: Mapping[Any, Any] | Iterable[tuple[Any, Any]] = (),
         allowed: Allowed | None = None,
-        fallback: str = "",
+        fallback: object = "",
         learned_from: str = "",
     ) -> None:
-        super().__init__(planned)
-        self.allowed, self.fallback, self.learned_from = allowed or {}, fallback, learned_from
+        super().__init__()
+        for state, choice in dict(planned).items():
+            randomised = isinstance(choice, Mapping)
+            self[_named(state)] = {_named(a): p for a, p in choice.items()} if randomised else _named(choice)
+        self.allowed, self.fallback, self.learned_from = allowed or {}, _named(fallback), learned_from
 
     @classmethod
     def of(cls, given: object, log: Log, allowed: Allowed | None, place: str, fallback: str = "") -> "Policy":
@@ -52,13 +56,16 @@ class Policy(dict[str, Choice]):
         actions = set(log.actions).union(*(allowed or {}).values())
         state_label, action_label = Labels(place, "state", log.states), Labels(place, "action", actions)
         policy = cls({}, allowed, getattr(given, "fallback", "") or fallback, getattr(given, "learned_from", ""))
-        for key, value in given.items():
-            state, choice = state_label(key), _checked_choice(value, action_label, key)
+        for key, value in getattr(given, "choices", given).items():
+            state = state_label(key)
+            randomised = isinstance(value, Mapping) and to_label(value) not in actions
+            choice = _checked_chances(value, action_label, key) if randomised else action_label(value)
             if policy.setdefault(state, choice) != choice:
                 raise ValueError(f"{place} names the state {state!r} twice, with different actions")
         if policy and policy.keys().isdisjoint(log.states):
             raise ValueError(f"{place} names none of the log's states, such as {log.states[0]!r}")
-        for state in policy:
+        doubtful = policy.fallback and policy.fallback not in actions  # then the states that take it are checked too
+        for state in [*policy, *compress(log.states, log.reached)] if doubtful else policy:
             for action in policy.chances(state):
                 if action not in actions and state in state_label.known:
                     raise ValueError(
@@ -74,6 +81,11 @@ class Policy(dict[str, Choice]):
     def randomised(self) -> bool:
         """Whether any state has more than one action."""
         return any(not isinstance(choice, str) and len(choice) > 1 for choice in self.values())
+
+    @property
+    def choices(self) -> dict[str, Choice]:
+        """The entry of each state that is planned, or that has allowed actions."""
+        return {state: self.choice(state) for state in (*self, *self.allowed)}
 
     def choice(self, label: str) -> Choice:
         """Return the entry of any state, listed or not."""
@@ -112,8 +124,7 @@ class Policy(dict[str, Choice]):
 
     def save(self, path: str | PathLike[str], *, force: bool = False, visits: Mapping[str, int] | None = None) -> None:
         """Write a CSV file that :func:`thesislib.read_policy` loads. Only ``force`` lets it replace a file."""
-        states = {**dict.fromkeys(self), **self.allowed}
-        pairs = [(state, *pair) for state in states for pair in self.chances(state).items()]
+        pairs = [(state, *pair) for state in self.choices for pair in self.chances(state).items()]
         columns: dict[str, list[Any]] = {"state": [p[0] for p in pairs], "action": [p[1] for p in pairs]}
         if visits is not None:
             columns["visits"] = [visits[state] for state in columns["state"]]
@@ -131,7 +142,7 @@ def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
     >>> read_policy("examples/machine-policy.csv")["worn"]
     {'run': 0.2, 'service': 0.8}
     """
-    kinds: dict[str, Kind] = dict(state="text", action="text", allowed="flag", probability="number")
+    kinds: dict[str, Kind] = dict(state="text", action="text", allowed="flag", probability="chance")
     kinds |= dict.fromkeys(NOTES, "text")
     harmless = ["terminated", "discount", "step"]  # steps that disagree give a state two actions
     table = read_table(source, kinds, optional=["allowed", "probability", *NOTES], harmless=harmless, encoding=encoding)
@@ -150,7 +161,7 @@ def read_policy(source: Source, *, encoding: str = ENCODING) -> Policy:
         if others := [i for i, cell in enumerate(cells) if cell != cells[0]]:
             raise table.error(others[0], f"{name} must be the same in every row")
     label = Labels("the policy", "action", set(actions))
-    planned = {state: _checked_choice(choice, label, state) for state, choice in choices.items()}
+    planned = {state: _checked_chances(choice, label, state) for state, choice in choices.items()}
     return Policy(planned, None, **{name: cells[0] for name, cells in notes.items()})
 
 
@@ -176,9 +187,12 @@ def in_words(choice: Choice, digits: int = 3) -> str:
     return ", ".join(f"{a} {float(f'{100 * p:.{digits}g}'):g}%" for a, p in choice.items())
 
 
-def _checked_choice(value: object, label: Labels, state: object) -> Choice:
-    if not isinstance(value, Mapping) or to_label(value) in label.known:
-        return label(value)
+def _named(value: object) -> str:
+    """Return a value's label. Text is one already, and may be a '250.0' that an old file tells from '250'."""
+    return value if type(value) is str else to_label(value)
+
+
+def _checked_chances(value: Mapping[Any, Any], label: Labels, state: object) -> Choice:
     chances: dict[str, float] = {}
     for action, chance in value.items():
         if not isinstance(chance, Real) or not 0 <= float(chance) <= 1 + TOLERANCE:

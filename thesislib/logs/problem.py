@@ -17,6 +17,7 @@ from thesislib.tables.sources import Source
 
 ENOUGH_EPISODES = 20  # below this, a pattern may well be chance
 PAIRS_SHOWN = 5
+MAX_REWARD = 1e100  # its square must stay finite
 
 Candidate = Learner | Mapping[Any, Any]
 Fields = dict[str, Any]  # of one row of a table in a result, whose docstring names the keys
@@ -28,6 +29,8 @@ class Problem:
     def __init__(self, log: Log | Source, objective: Objective, allowed: Mapping[Any, Iterable[Any]] | None) -> None:
         self.log = log = log if isinstance(log, Log) else read_log(log)
         check_size(log.states, log.actions)
+        if (huge := np.abs(log.reward) > MAX_REWARD).any():
+            raise log.error(huge.argmax(), f"reward {log.reward[huge][0]:g} is beyond the limit of {MAX_REWARD:g}")
         self.objective = objective
         self.states = [log.states[s] for s in np.flatnonzero(log.reached)]
         self.allowed = None if allowed is None else check_allowed(allowed, self.states, log.actions)

@@ -1,6 +1,7 @@
 """Read a log as it is kept, and derive the columns that follow from the others."""
 
 import re
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -30,6 +31,8 @@ ENDINGS = {
     "always": "Every row is a whole episode.",
 }
 ROW_NUMBER = r"|unnamed\d+|index(level\d+)?"  # the names under which a data frame's index is saved
+# How R, SQL, numpy, spreadsheets and people write a missing value, alone or as each part of a tuple.
+NO_VALUE = re.compile(r"([(', )]*+(#?n/?a|<na>|nan|null|none|\\+n|[-.])[')]*+)+", re.IGNORECASE)
 TIME_LIKE = (
     r".*(time|date|step|stamp|month|week|year|day|hour|period|stage|cycle|epoch|round|visit|order|seq|created).*"
     r"|t|ts|turn|when"
@@ -87,9 +90,10 @@ def read_log(
     derived = _assumed(table, columns, terminated)
 
     cells, size = table.columns, len(table.row)
+    cells.setdefault("next_state", np.full(size, BLANK, np.int32))
+    table = _without_placeholders(table)
     cells.setdefault("terminated", np.full(size, terminated == "always"))
     order, starts = (np.arange(size), np.arange(size + 1)) if terminated == "always" else _arrange(table)
-    cells.setdefault("next_state", np.full(size, BLANK, np.int32))
     rows = {name: cells.pop(name)[order] for name in ROW_TYPES}
     rows["terminated"][starts[1:] - 1] |= terminated == "last"
     following = np.roll(rows["state"], -1)
@@ -137,6 +141,18 @@ def _assumed(table: Table, columns: Columns, terminated: str | None) -> tuple[st
     elif "step" not in has:
         assumed.append("Each row is one step, however much time passed, and none is missing.")
     return tuple(assumed)
+
+
+def _without_placeholders(table: Table) -> Table:
+    """Empty a next state such as 'NA', unless a row starts there. As a state, it would be worth 0 and bias the log."""
+    cells = table.columns
+    real = np.array([not NO_VALUE.fullmatch(label) for label in table.states])
+    if real.all():
+        return table
+    real[cells["state"]] = True
+    number = np.append(np.where(real, np.cumsum(real) - 1, BLANK), BLANK).astype(np.int32)
+    cells["state"], cells["next_state"] = number[cells["state"]], number[cells["next_state"]]
+    return replace(table, states=tuple(label for label, kept in zip(table.states, real) if kept))
 
 
 def _arrange(table: Table) -> tuple[Ints, Ints]:

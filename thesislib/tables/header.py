@@ -27,10 +27,11 @@ Columns = Mapping[str, str | Sequence[str] | None]
 def column_key(name: object) -> str:
     """Reduce a column's name to its letters and digits, so that 'Next State' finds 'next_state'.
 
-    >>> column_key(" Next State")
-    'nextstate'
+    >>> column_key(" Next State"), column_key("state'")
+    ('nextstate', 'nextstate')
     """
-    return re.sub(r"[\W_]", "", str(name).casefold())
+    unprimed = re.sub(r"^ *(\w+)['’′] *$", r"next \1", str(name))
+    return re.sub(r"[\W_]", "", unprimed.casefold())
 
 
 def role_of(part: str) -> str:

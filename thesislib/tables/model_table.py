@@ -140,7 +140,7 @@ class ModelTable:
             raise ValueError(f"the policy must map states to actions, not be a {type(policy).__name__}")
         state, action = self._numbering("the policy")
         chances = np.zeros((mdp.n_states, mdp.n_actions))
-        for key, choice in policy.items():
+        for key, choice in getattr(policy, "choices", policy).items():
             for name, chance in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:
                 chances[state(key), action(name)] += check_number(f"the policy's probability at {key!r}", chance, 0, 1)
         if fallback := getattr(policy, "fallback", ""):

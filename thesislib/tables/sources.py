@@ -5,6 +5,7 @@ import csv
 import glob
 import gzip
 import io
+import logging
 import re
 import sys
 import zlib
@@ -24,7 +25,7 @@ import numpy as np
 from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
-from thesislib.tables.header import Wanted
+from thesislib.tables.header import Wanted, column_key
 from thesislib.tables.labels import as_text
 
 MAX_BYTES = 4 * 10**9
@@ -34,6 +35,9 @@ ENCODING = "windows-1252"  # of Excel's plain CSV in western Europe and the Amer
 UNICODE = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16"}  # codecs that drop the byte-order mark
 PARQUET, JSON = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+OTHER_FORMATS = r"\.(zip|bz2|xz|zst|7z|feather|arrow|pkl|pickle|np[yz]|h(df)?5|rds|rdata|dta|sav|db|sqlite3?|duckdb)"
+
+logging.getLogger("bs4").addHandler(logging.NullHandler())  # or it prints a warning beside our own error
 
 Opener = Callable[[], Any]  # of a stream of bytes
 Source = str | PathLike[str] | Any  # a path, or a pandas, Polars or Arrow table
@@ -117,9 +121,12 @@ def _open_file(connection: Connection, name: str, wanted: Wanted, encoding: str,
         return _open_relation(name, relation, wanted, ordered=len(files) == 1)
     if suffix in JSON:  # as text, so that no sample decides a column's type
         read = partial(connection.read_json, patterns[0], hive_partitioning=False)
-        return _open_relation(name, read(columns=dict.fromkeys(read().columns, "VARCHAR")), wanted)
-    if suffix == ".zip":
-        raise ValueError(f"{name} is an archive; unpack it, or compress the table with gzip")
+        sample = read()
+        if all(kind.id in ("list", "struct", "map") for kind in sample.types) and len(sample) == 1:
+            raise ValueError(f"{name} needs one JSON record for each row; in pandas, save it with orient='records'")
+        return _open_relation(name, read(columns=dict.fromkeys(sample.columns, "VARCHAR")), wanted)
+    if re.fullmatch(OTHER_FORMATS, suffix):
+        raise ValueError(f"{name} is a {suffix} file, which cannot be read; save the table as CSV, .csv.gz or Parquet")
     try:
         opener: Opener = partial(gzip.open if path.suffix.lower() == ".gz" else open, path, "rb")
         opener = _sheet(name, path, wanted) if suffix in WORKBOOKS else opener
@@ -159,6 +166,9 @@ def _open_frame(connection: Connection, frame: Any, wanted: Wanted) -> Origin:
     """Hand DuckDB only the wanted columns, with objects as text: it would guess their type from a sample, and round."""
     name, pandas, polars = "the data frame", sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(frame, pandas.DataFrame):
+        taken = set(map(column_key, frame.columns))
+        if levels := [level for level in frame.index.names if level is not None and column_key(level) not in taken]:
+            frame = frame.reset_index(levels)  # a named index is data, as it is in a saved frame
         places, unused = wanted.locate(name, list(frame.columns))
         # Older versions of DuckDB cannot scan a reversed view.
         columns = {role: frame.iloc[:, i].reset_index(drop=True).copy() for role, i in places.items()}
@@ -175,7 +185,8 @@ def _open_frame(connection: Connection, frame: Any, wanted: Wanted) -> Origin:
     elif polars and isinstance(frame, polars.DataFrame | polars.LazyFrame):
         places, unused = wanted.locate(name, frame.collect_schema().names())
         frame = frame.lazy().select(**{role: polars.nth(i) for role, i in places.items()}).collect()
-        objects = [c for c in frame if c.dtype == polars.Object or (c.dtype.is_temporal() and c.name != "time")]
+        untyped = polars.Object, polars.Null
+        objects = [c for c in frame if c.dtype in untyped or (c.dtype.is_temporal() and c.name != "time")]
         frame = frame.with_columns(polars.Series(column.name, map(as_text, column)) for column in objects)
         # Given the frame itself, DuckDB asks for pyarrow. Its older versions can scan a stream only once.
         connection.register("stream", SimpleNamespace(__arrow_c_stream__=frame.__arrow_c_stream__))

@@ -92,7 +92,8 @@ class _Reader:
         overflow = "coalesce(trim(overflow) <> '', false)" if self.origin.text else "false"
         too_long, *fetched = self._fetch(overflow, *map(self._expression, self.kinds))
         if too_long.any():
-            raise self.origin.error(too_long.argmax(), "more cells than the header; quote any that hold a separator")
+            problem = "more cells than the header; quote any that hold a separator, and leave out row names"
+            raise self.origin.error(too_long.argmax(), problem)
         arrays = dict(zip(self.kinds, fetched))
         del fetched  # so that each array is freed as it is replaced
         states, actions = self._renumber("state", spellings, arrays), self._renumber("action", spellings, arrays)
@@ -149,8 +150,10 @@ class _Reader:
             return f"enum_code(({text})::{column}_cell)"
         if kind == "key":
             parts = self._parts(column)
-            bare = " AND ".join(f"{part} >= '!' AND NOT suffix({part}, ' ')" for part in parts)  # to trim is slow
-            given, trimmed = ", ".join(parts), ", ".join(f"trim({part})" for part in parts)
+            # Outer spaces and the '.0' of a float mean nothing, but to take them off is slow.
+            bare = " AND ".join(f"{p} >= '!' AND NOT suffix({p}, ' ') AND NOT suffix({p}, '.0')" for p in parts)
+            given = ", ".join(parts)
+            trimmed = ", ".join(rf"regexp_replace(trim({part}), '^(\d+)\.0$', '\1')" for part in parts)
             hashed = f"CASE WHEN {bare} THEN hash({given}) WHEN '' NOT IN ({trimmed}) THEN hash({trimmed}) END"
             return f"coalesce(({hashed} >> 1)::BIGINT, {BLANK})"
         if kind == "time":
@@ -233,7 +236,8 @@ def _flag(cell: str) -> int:
 def _seconds(text: str) -> str:
     """Return the SQL that reads a number, or a date with its year first. 01/02/24 could be any of three days."""
     local = f"try_cast(CASE WHEN strlen({text}) = 7 THEN {text} || '-01' ELSE {text} END AS TIMESTAMP)"
-    moment = f"CASE WHEN strlen({text}) <= 19 THEN epoch({local}) ELSE epoch(try_cast({text} AS TIMESTAMPTZ)) END"
+    bare = rf"regexp_full_match({text}, ' *[\d/-]+([ T]+[\d:.]+)?Z? *')"  # the quick cast drops an offset, or a PM
+    moment = f"CASE WHEN {bare} THEN epoch({local}) ELSE epoch(try_cast({text} AS TIMESTAMPTZ)) END"
     dated = rf"regexp_matches({text}, '^ *\d{{4}}[-/]')"
     return f"CASE WHEN {dated} THEN {moment} ELSE try_cast({text} AS DOUBLE) END"
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from thesislib.tables.sources import JSON, PARQUET, WORKBOOKS
+
 # What a spreadsheet would run as a formula. A plain negative number is harmless. A label that starts with the
 # apostrophe gets another, so that reading can always take one off.
 FORMULA = re.compile(r"[=+@'＝＋－＠]|-(?!\d+(\.\d+)?\Z)")
@@ -43,10 +45,17 @@ def whole_file(path: str | os.PathLike[str], force: bool) -> Iterator[Path]:
         draft.replace(target)
 
 
+def check_csv_name(path: str | os.PathLike[str]) -> None:
+    """Refuse a name under which a CSV file would not open again."""
+    if Path(path).suffix.lower() in (*JSON, *PARQUET, *WORKBOOKS, ".gz"):
+        raise ValueError(f"{path} would hold plain CSV; end its name in .csv")
+
+
 def write_rows(
     path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Sequence[Any]], force: bool = False
 ) -> None:
     """Write the rows, with an apostrophe before any label that would run as a formula."""
+    check_csv_name(path)
     # Without the byte-order mark, Excel garbles accents.
     with whole_file(path, force) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)  # quotes hold even where the separator is ";"
