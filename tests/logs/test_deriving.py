@@ -221,3 +221,10 @@ def test_a_form_that_cannot_be_read_is_named(tmp_path, name, save, cause):
     save(tmp_path / name)
     with pytest.raises(ValueError, match=cause):
         tl.read_log(tmp_path / name)
+
+
+def test_a_json_key_may_first_appear_late(tmp_path):
+    ended = '{"state": "a", "action": "x", "reward": 1, "terminated": true}\n'
+    cut = ended.replace("true", 'false, "next_state": "b"')
+    (tmp_path / "log.jsonl").write_text(ended * 30_000 + cut)
+    assert tl.read_log(tmp_path / "log.jsonl").next_state[-1] == 1

@@ -61,6 +61,7 @@ SAME = {
     "a note with a line break": "\n".join([HEADER + ",note", ROWS[0] + ',"two\nlines"', *ROWS[1:]]),
     "such a note from Windows": "\r\n".join(["Log", HEADER + ",note", ROWS[0] + ',"two\r\nlines"', "", *ROWS[1:]]),
     "every cell quoted": "\n".join('"' + line.replace(",", '","') + '"' for line in [HEADER, *ROWS]),
+    "quoted and aligned": CLEAN.replace(",run", ',    "run"'),
     "interleaved rows": "\n".join([HEADER, ROWS[0], ROWS[3], ROWS[2], ROWS[1]]),
     "steps from 1": CLEAN.replace("a,2", "a,3").replace("a,1", "a,2").replace("a,0", "a,1").replace("b,0", "b,1"),
 }

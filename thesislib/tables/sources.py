@@ -124,7 +124,10 @@ def _open_file(connection: Connection, name: str, wanted: Wanted, encoding: str,
         sample = read()
         if all(kind.id in ("list", "struct", "map") for kind in sample.types) and len(sample) == 1:
             raise ValueError(f"{name} needs one JSON record for each row; in pandas, save it with orient='records'")
-        return _open_relation(name, read(columns=dict.fromkeys(sample.columns, "VARCHAR")), wanted)
+        records = f"read_json_objects({duckdb.ConstantExpression(patterns[0])}, hive_partitioning=false)"
+        keys = connection.sql(f"SELECT DISTINCT unnest(json_keys(json)) FROM {records} ORDER BY 1").fetchall()
+        names = [*sample.columns, *(key for (key,) in keys)]  # a key may first appear after the sample
+        return _open_relation(name, read(columns=dict.fromkeys(names, "VARCHAR")), wanted)
     if re.fullmatch(OTHER_FORMATS, suffix):
         raise ValueError(f"{name} is a {suffix} file, which cannot be read; save the table as CSV, .csv.gz or Parquet")
     try:
@@ -229,14 +232,16 @@ def _open_text(connection: Connection, name: str, opener: Opener, wanted: Wanted
     text = Text(opener, encoding, separator, number)
 
     # DuckDB gets the rows alone, in UTF-8 with one kind of line end. Left to skip lines itself, it can lose a row.
-    plain = True
+    plain, aligned = True, False
     with io.TextIOWrapper(opener(), encoding) as file, copy.open("wb") as rows:
         list(islice(csv.reader(file, delimiter=separator, skipinitialspace=True), number))
         while lines := (file.read(2**16) + file.readline()).encode():
             plain = plain and _plainly_quoted(lines, separator)
+            aligned = aligned or (not plain and b'  "' in lines)
             rows.write(lines)
     breaks = set() if plain else _line_breaks_in_cells(name, text)
-    if "\r" in breaks:  # a label keeps its own kind of line end, which takes the slower way
+    # The slower way: a label keeps its own kind of line end, and DuckDB takes a quote after two spaces for text.
+    if "\r" in breaks or aligned:
         with copy.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerows(islice(text.records(), number, None))
