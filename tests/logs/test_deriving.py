@@ -29,6 +29,7 @@ FULL = pd.DataFrame(
 TIMES = pd.to_datetime("2024-01-30") + pd.to_timedelta([0, 2, 50, 1, 3, 2], "D")
 TIMED = FULL.drop(columns=["step", "next_state"]).assign(timestamp=TIMES)
 CUT = [False, False, False, False, True, False]
+RESUMED = FULL.assign(next_state=["b", None, None, "b", None, None], timeouts=[0, 1, 0, 0, 1, 0])
 
 
 def contents(log):
@@ -54,6 +55,9 @@ FORMS = {
     "no step, interleaved": FULL.drop(columns=["step", "next_state"]).iloc[[0, 3, 1, 5, 4, 2]],
     "no episode": FULL.drop(columns=["episode", "next_state"]),
     "flags alone": FULL.drop(columns=["episode", "step", "next_state"]).assign(timeouts=CUT),
+    "cuts beside episodes": TIMED.assign(truncated=CUT)[::-1],
+    "a flag for the whole episode": TIMED.assign(truncated=FULL.episode == 3),
+    "a timeout that is no flag": FULL.assign(timeout=30),
     "newest first": TIMED[::-1],
     "Polars' times": pl.DataFrame(TIMED[::-1].to_dict("list")),
     "times with a zone": TIMED.assign(timestamp=TIMES.tz_localize("UTC"))[::-1],
@@ -93,6 +97,9 @@ def test_with_times_the_order_of_the_rows_cannot_matter(order):
         ("cannot be 'always'", FULL.drop(columns="terminated"), dict(terminated="always")),
         ("nothing shows where one ends", FULL[["state", "action", "reward"]], dict(terminated="last")),
         ("row 1 .*time is repeated from row 0", TIMED.assign(timestamp=[1, 1, 2, 3, 4, 5]), {}),
+        ("row 1 .*truncated, but its episode goes on", TIMED.assign(truncated=[0, 1, 0, 0, 1, 0]), {}),
+        ("row 1 .*missing inside an episode", RESUMED, {}),
+        ("row 1 .*truncated, but its episode goes on", RESUMED, dict(columns={"truncated": "timeouts"})),
         ("time '01/02/24' is neither", TIMED.assign(timestamp="01/02/24"), {}),
         ("reward must be one column", FULL, dict(columns={"reward": ["reward", "step"]})),
         ("state needs the name", FULL, dict(columns={"state": None})),
@@ -110,6 +117,10 @@ def test_the_user_may_vouch_for_the_order_and_the_report_repeats_it():
     log = tl.read_log(frame, {"episode": None, "step": None})
     assert contents(log) == RIGHT and len(log.derived) == 2
     assert tl.certify(log, gamma=0.5, returns=(0, 20), order="any").assumptions[-2:] == list(log.derived)
+
+
+def test_the_user_may_vouch_that_a_truncated_step_was_followed_up():
+    assert contents(tl.read_log(RESUMED, {"truncated": None})) == RIGHT
 
 
 @pytest.mark.parametrize("word, flags", [("last", [0, 0, 1, 0, 1, 1]), ("never", [0] * 6), ("always", [1] * 6)])

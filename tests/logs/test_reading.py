@@ -55,6 +55,8 @@ SAME = {
     "a typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "a padded title": "Log of May,,,,,,\n,,,,,,\n" + CLEAN,
     "empty rows": CLEAN.replace("\nb", "\n\n,,,,,,\nb") + ",,,,,,\n",
+    "empty cells past the header": CLEAN.replace("false", "false,,,"),
+    "blank cells past the header": CLEAN.replace("true", "true, , ,"),
     "capitals": CLEAN.replace("next_state", "Next State").replace("false", "FALSE").replace("true", "Yes"),
     "spaces": CLEAN.replace(",", ", "),
     "accents stored apart": CLEAN.replace("é", "e\u0301"),
@@ -82,6 +84,8 @@ FAULTS = {
     "a column 'terminals' but none named": CLEAN.replace("terminated", "terminals"),
     "row 2: reward '1,200' is ambiguous": CLEAN.replace("1200.5", '"1,200"').replace("-2.25", "2"),
     "row 2: more cells than the header": CLEAN.replace("1200.5", "1200,5"),
+    "row 4: more cells than the header": CLEAN.replace("true", "true,,7"),
+    "row 5: more cells than the header": "Title\n" + CLEAN.replace("true", "true, ,,7 "),
     "row 5: action is missing": CLEAN.replace("run,3", ",3"),
     "row 4: terminated 'maybe' is neither": CLEAN.replace("true", "maybe"),
     "row 4: a gap in the steps": CLEAN.replace("a,2", "a,3"),
@@ -104,6 +108,18 @@ FAULTS = {
 def test_a_fault_is_refused_with_its_row(saved, message):
     with pytest.raises(ValueError, match=message):
         tl.read_log(saved(FAULTS[message]))
+
+
+@settings(max_examples=40, deadline=None)
+@given(st.sampled_from(sources.SEPARATORS), st.lists(st.sampled_from(["", " ", '""', "x", '"x"', " x"]), max_size=4))
+def test_no_cell_past_the_header_is_dropped(tmp_path_factory, separator, extra):
+    rows = [["state", "action"], ["low", "wait"], ["high", "call", *extra], ["low", "mail"]]
+    (path := tmp_path_factory.mktemp("extra") / "allowed.csv").write_text("\n".join(map(separator.join, rows)))
+    if "x" in "".join(extra):
+        with pytest.raises(ValueError, match="row 3: more cells"):
+            tl.read_allowed(path)
+    else:
+        assert tl.read_allowed(path) == {"high": ["call"], "low": ["mail", "wait"]}
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])

@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from thesislib.logs.log import ROW_TYPES, UNKNOWN, Log, gather
-from thesislib.models.arguments import Floats, Ints
-from thesislib.tables.header import Columns, column_key
+from thesislib.models.arguments import Flags, Floats, Ints
+from thesislib.tables.header import Columns, Wanted, column_key
 from thesislib.tables.sources import ENCODING, Source, connect
 from thesislib.tables.table import BLANK, Kind, Table, read_table
 
@@ -96,6 +95,7 @@ def read_log(
     order, starts = (np.arange(size), np.arange(size + 1)) if terminated == "always" else _arrange(table)
     rows = {name: cells.pop(name)[order] for name in ROW_TYPES}
     rows["terminated"][starts[1:] - 1] |= terminated == "last"
+    _check_cuts(table, columns, order, starts, rows["next_state"] == BLANK)
     following = np.roll(rows["state"], -1)
     following[starts[1:] - 1] = UNKNOWN
     np.copyto(following, rows["state"], where=rows["terminated"])  # never used
@@ -179,7 +179,7 @@ def _arrange(table: Table) -> tuple[Ints, Ints]:
     return order, starts
 
 
-def _starts(ends: NDArray[np.bool_]) -> Ints:
+def _starts(ends: Flags) -> Ints:
     return np.concatenate([[0], np.flatnonzero(ends) + 1, [len(ends) + 1]])
 
 
@@ -195,6 +195,21 @@ def _group(episode: Ints, clock: Floats) -> tuple[Ints, Ints]:
         order: Any = connection.sql("SELECT place FROM keys ORDER BY episode, clock, place").fetchnumpy()["place"]
     episode = episode[order]
     return order, _starts(episode[1:] != episode[:-1])
+
+
+def _check_cuts(table: Table, columns: Columns, order: Ints, starts: Ints, derived: Flags) -> None:
+    """Refuse to derive a next state across a cut, after which the next row may be a fresh start."""
+    derived[starts[1:] - 1] = False
+    if "truncated" in table.columns:
+        cut = table.columns["truncated"][order]
+        if (resumed := derived & cut & ~np.roll(cut, -1)).any():  # a flag on every row describes the whole episode
+            raise table.error(
+                order[resumed.argmax()],
+                "this step is truncated, but its episode goes on. Name each episode apart or, if the next row does "
+                "follow, say so with truncated=None (--column truncated=)",
+            )
+    elif "truncated" not in columns and derived.any() and Wanted({"truncated": "truncated"}).find(table.origin.unused):
+        raise table.error(order[derived.argmax()], "next_state is missing inside an episode; map truncated=NAME")
 
 
 def _check_clock(table: Table, order: Ints, starts: Ints, clock: Floats, counts: bool) -> None:

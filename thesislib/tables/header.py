@@ -17,7 +17,7 @@ MEANINGS = {
     "discount": (r"discount(factor)?|gamma", "gives each row its own discount"),
 }
 SYNONYMS = {"time": ("timestamp", "datetime", "date"), "truncated": ("timeout", "timeouts", "truncations")}
-STANDS_IN = {"time": "step", "truncated": "episode", "cost": "reward"}
+NEEDLESS_BESIDE = {"time": {"step"}, "truncated": {"episode", "next_state"}, "cost": {"reward"}}
 JOINABLE = ("episode", "state", "action", "next_state")
 PART = "__"
 
@@ -82,7 +82,7 @@ class Wanted:
         for role in [role for role in self.optional if role in found]:
             claimed = any(found[role] == found.get(other) for other in self.names if other not in self.optional)
             partial = any(role_of(other) == role_of(role) and other not in found for other in self.names)
-            if STANDS_IN.get(role) in found or claimed or partial:
+            if (role in NEEDLESS_BESIDE and NEEDLESS_BESIDE[role] <= found.keys()) or claimed or partial:
                 del found[role]
         return found
 

@@ -53,11 +53,27 @@ class Text:
     encoding: str
     separator: str
     header_row: int = 0
+    width: int = 0  # of the header
 
     def records(self, strict: bool = False) -> Iterator[list[str]]:
         """Yield the cells of each row, from the top of the file."""
         with io.TextIOWrapper(self.opener(), self.encoding, newline="") as file:
             yield from csv.reader(file, delimiter=self.separator, skipinitialspace=True, strict=strict)
+
+    def check(self, name: str) -> set[str]:
+        """Refuse a row that DuckDB would cut short or, after an open quote, drop. Return the line breaks in cells."""
+        breaks, row = set[str](), 1
+        try:
+            for cells in self.records(strict=True):
+                if len(cells) > self.width and row > self.header_row and "".join(cells[self.width :]).strip():
+                    advice = "quote any that hold a separator, and leave out row names"
+                    raise ValueError(f"{name}, row {row}: more cells than the header; {advice}")
+                if "\n" in (joined := "".join(cells)) or "\r" in joined:
+                    breaks |= {"\n", "\r"}.intersection(joined)
+                row += 1
+        except csv.Error as error:
+            raise ValueError(f"{name}, row {row}: a quoted cell is not closed properly ({error})") from error
+        return breaks
 
 
 @dataclass(frozen=True)
@@ -95,16 +111,19 @@ def connect() -> Connection:
 
 @contextmanager
 def open_source(source: Source, wanted: Wanted, encoding: str) -> Iterator[tuple[Connection, Origin]]:
-    """Yield a database whose view ``source`` has the wanted columns, named by their roles, and the table's origin.
-
-    The view of a text file also has ``overflow``, for a cell to the right of the header's last.
-    """
+    """Yield a database whose view ``source`` has the wanted columns, named by their roles, and the table's origin."""
     with ExitStack() as stack:
         connection = stack.enter_context(connect())
         if isinstance(source, str | PathLike):
-            yield connection, _open_file(connection, str(source), wanted, encoding, stack)
+            origin = _open_file(connection, str(source), wanted, encoding, stack)
         else:
-            yield connection, _open_frame(connection, source, wanted)
+            origin = _open_frame(connection, source, wanted)
+        try:
+            yield connection, origin
+        except duckdb.Error:
+            if origin.text:  # DuckDB would name a line of our copy
+                origin.text.check(origin.name)
+            raise
 
 
 def _open_file(connection: Connection, name: str, wanted: Wanted, encoding: str, stack: ExitStack) -> Origin:
@@ -229,29 +248,30 @@ def _open_text(connection: Connection, name: str, opener: Opener, wanted: Wanted
         raise ValueError(f"{name} is empty")
     separator, number, header = max(tries, key=lambda t: (len(wanted.find(t[2])), len(t[2])))
     places, unused = wanted.locate(name, header)
-    text = Text(opener, encoding, separator, number)
+    text = Text(opener, encoding, separator, number, len(header))
 
     # DuckDB gets the rows alone, in UTF-8 with one kind of line end. Left to skip lines itself, it can lose a row.
     plain, aligned = True, False
+    padding = re.compile(f' [{separator}"]*$'.encode(), re.MULTILINE)  # to a strict DuckDB, this can be a cell too many
     with io.TextIOWrapper(opener(), encoding) as file, copy.open("wb") as rows:
         list(islice(csv.reader(file, delimiter=separator, skipinitialspace=True), number))
         while lines := (file.read(2**16) + file.readline()).encode():
-            plain = plain and _plainly_quoted(lines, separator)
+            plain = plain and _plainly_quoted(lines, separator) and not (b" " in lines and padding.search(lines))
             aligned = aligned or (not plain and b'  "' in lines)
             rows.write(lines)
-    breaks = set() if plain else _line_breaks_in_cells(name, text)
+    breaks = set() if plain else text.check(name)
     # The slower way: a label keeps its own kind of line end, and DuckDB takes a quote after two spaces for text.
     if "\r" in breaks or aligned:
         with copy.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerows(islice(text.records(), number, None))
-    columns = {f"c{i}": "VARCHAR" for i in range(len(header) + 1)}
+    columns = {f"c{i}": "VARCHAR" for i in range(len(header))}
     relation = connection.sql(
         f"""FROM read_csv({duckdb.ConstantExpression(glob.escape(str(copy)))}, columns={columns}, header=false,
-        sep='{separator}', auto_detect=false, quote='"', escape='"', null_padding=true, strict_mode=false,
+        sep='{separator}', auto_detect=false, quote='"', escape='"', null_padding=true, strict_mode={plain},
         new_line='\\n', parallel={not breaks}, hive_partitioning=false)"""
     )
-    _create_view(relation, places | {"overflow": len(header)})
+    _create_view(relation, places)
     commas = any(re.fullmatch(r"-?[\d.]+,\d+", cell) for cells in tops[separator][number:] for cell in cells)
     return Origin(name, unused, text=text, may_have_decimal_commas=commas or separator == ";")
 
@@ -278,16 +298,3 @@ def _plainly_quoted(lines: bytes, separator: str) -> bool:
     quotes, breaks = np.flatnonzero(text == ord('"')), np.flatnonzero(text == ord("\n"))
     outside = text[quotes[::2] - 1].tobytes() + text[quotes[1::2] + 1].tobytes()
     return not (np.searchsorted(quotes, breaks) % 2).any() and not outside.translate(None, f'{separator}"\n'.encode())
-
-
-def _line_breaks_in_cells(name: str, text: Text) -> set[str]:
-    """Also refuse a quote that is never closed: DuckDB can silently drop every row after one, even when strict."""
-    found, row = set[str](), 1
-    try:
-        for cells in text.records(strict=True):
-            if "\n" in (joined := "".join(cells)) or "\r" in joined:
-                found |= {"\n", "\r"}.intersection(joined)
-            row += 1
-    except csv.Error as error:
-        raise ValueError(f"{name}, row {row}: a quoted cell is not closed properly ({error})") from error
-    return found

@@ -89,13 +89,7 @@ class _Reader:
 
     def read(self) -> Table:
         spellings = self._spellings()
-        overflow = "coalesce(trim(overflow) <> '', false)" if self.origin.text else "false"
-        too_long, *fetched = self._fetch(overflow, *map(self._expression, self.kinds))
-        if too_long.any():
-            problem = "more cells than the header; quote any that hold a separator, and leave out row names"
-            raise self.origin.error(too_long.argmax(), problem)
-        arrays = dict(zip(self.kinds, fetched))
-        del fetched  # so that each array is freed as it is replaced
+        arrays = dict(zip(self.kinds, self._fetch(*map(self._expression, self.kinds))))
         states, actions = self._renumber("state", spellings, arrays), self._renumber("action", spellings, arrays)
         for column in self._of_kind("flag"):
             arrays[column] = np.array(list(map(_flag, spellings[column])), np.int8)[arrays[column]]
@@ -237,7 +231,9 @@ def _seconds(text: str) -> str:
     """Return the SQL that reads a number, or a date with its year first. 01/02/24 could be any of three days."""
     local = f"try_cast(CASE WHEN strlen({text}) = 7 THEN {text} || '-01' ELSE {text} END AS TIMESTAMP)"
     bare = rf"regexp_full_match({text}, ' *[\d/-]+([ T]+[\d:.]+)?Z? *')"  # the quick cast drops an offset, or a PM
-    moment = f"CASE WHEN {bare} THEN epoch({local}) ELSE epoch(try_cast({text} AS TIMESTAMPTZ)) END"
+    whole = rf"regexp_replace({text}, '([ T]\d+:\d+)([-+])', '\1:00\2')"  # DuckDB 1.4 needs seconds before an offset
+    zoned = f"coalesce(try_cast({text} AS TIMESTAMPTZ), try_cast({whole} AS TIMESTAMPTZ))"
+    moment = f"CASE WHEN {bare} THEN epoch({local}) ELSE epoch({zoned}) END"
     dated = rf"regexp_matches({text}, '^ *\d{{4}}[-/]')"
     return f"CASE WHEN {dated} THEN {moment} ELSE try_cast({text} AS DOUBLE) END"
 
