@@ -7,6 +7,7 @@ import platform
 import time
 from importlib.metadata import version
 from pathlib import Path
+from unittest import mock
 
 JOBS = ["everyday", "discounted", "horizon", "robust", "learners", "sampling", "startup", "unseen", "scale"]
 ON_REQUEST = ["own_data", "estimates", "gain"]  # they need the book's environment, .venv/bin/python
@@ -30,6 +31,9 @@ def main() -> None:
     jobs = parser.parse_args().jobs or JOBS
     if unknown := set(jobs) - {*JOBS, *ON_REQUEST}:
         parser.error(f"no job is called {', '.join(sorted(unknown))}; choose from {', '.join(JOBS + ON_REQUEST)}")
+    # Time machine code even when its cache is empty. The processes that a job starts keep the default.
+    with mock.patch.dict(os.environ, THESISLIB_INTERPRET_SECONDS="0"):
+        importlib.import_module("thesislib.compiled")
     for job in jobs:
         start = time.perf_counter()
         report = importlib.import_module(f"benchmarks.{job}").run()
