@@ -95,11 +95,11 @@ def read_log(
     order, starts = (np.arange(size), np.arange(size + 1)) if terminated == "always" else _arrange(table)
     rows = {name: cells.pop(name)[order] for name in ROW_TYPES}
     rows["terminated"][starts[1:] - 1] |= terminated == "last"
-    _check_cuts(table, columns, order, starts, rows["next_state"] == BLANK)
-    following = np.roll(rows["state"], -1)
+    blank, following = rows["next_state"] == BLANK, np.roll(rows["state"], -1)
     following[starts[1:] - 1] = UNKNOWN
+    _check_cuts(table, columns, order, derived=blank & (following != UNKNOWN))
     np.copyto(following, rows["state"], where=rows["terminated"])  # never used
-    np.copyto(rows["next_state"], following, where=rows["next_state"] == BLANK)
+    np.copyto(rows["next_state"], following, where=blank)
     return Log(table.states, table.actions, starts, **rows, origin=table.origin, row=table.row[order], derived=derived)
 
 
@@ -197,9 +197,8 @@ def _group(episode: Ints, clock: Floats) -> tuple[Ints, Ints]:
     return order, _starts(episode[1:] != episode[:-1])
 
 
-def _check_cuts(table: Table, columns: Columns, order: Ints, starts: Ints, derived: Flags) -> None:
+def _check_cuts(table: Table, columns: Columns, order: Ints, derived: Flags) -> None:
     """Refuse to derive a next state across a cut, after which the next row may be a fresh start."""
-    derived[starts[1:] - 1] = False
     if "truncated" in table.columns:
         cut = table.columns["truncated"][order]
         if (resumed := derived & cut & ~np.roll(cut, -1)).any():  # a flag on every row describes the whole episode
